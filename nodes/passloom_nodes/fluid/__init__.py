@@ -1,0 +1,1 @@
+"""Particle fluids: sources, the solver, and their surface in screen space."""
