@@ -1,0 +1,243 @@
+"""Images as float32 arrays, top row first, with straight (unassociated) alpha."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from passloom.files.access import check_limit, checked_suffix, file_error, reading
+from passloom.files.arrays import map_npy, save_npy, unit_range
+from passloom.files.atomic import replacing
+
+_LINEAR_SUFFIXES = (".exr", ".hdr", ".pfm", ".npy")
+SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".tga", ".bmp", ".webp", *_LINEAR_SUFFIXES)
+WRITE_SUFFIXES = (".png", ".jpg", ".jpeg", ".exr", ".npy")
+MAX_SIDE = 16_384
+
+# EXIF orientation: whether to swap the axes, then the steps along rows and along columns.
+_ORIENTATIONS = {
+    1: (False, 1, 1),
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+
+
+def srgb_to_linear(values: np.ndarray) -> np.ndarray:
+    """Undo the sRGB curve on every value, so leave alpha out."""
+    curve = ((np.maximum(values, 0.04045) + 0.055) / 1.055) ** 2.4
+    return np.where(values <= 0.04045, values / 12.92, curve)
+
+
+def linear_to_srgb(values: np.ndarray) -> np.ndarray:
+    """Apply the sRGB curve to every value, without clipping."""
+    curve = 1.055 * np.maximum(values, 0.0031308) ** (1 / 2.4) - 0.055
+    return np.where(values <= 0.0031308, values * 12.92, curve)
+
+
+def is_linear(path: Path) -> bool:
+    """Whether files of this type hold linear values, as opposed to display-encoded ones."""
+    return path.suffix.lower() in _LINEAR_SUFFIXES
+
+
+def image_size(path: Path) -> tuple[int, int]:
+    """The width and height that `read_image` gives, from the header alone."""
+    suffix = checked_suffix(path, SUFFIXES)
+    with reading(path):
+        if suffix == ".npy":
+            height, width, _ = _map_pixels(path).shape
+            return width, height
+        with _opened(path) as source:
+            _, _, width, height = _frame(source)
+            swap, _, _ = _orientation(source)
+            return (height, width) if swap else (width, height)
+
+
+def read_image(path: Path) -> np.ndarray:
+    """The pixels as (height, width, 4), as stored: `is_linear` tells their encoding."""
+    suffix = checked_suffix(path, SUFFIXES)
+    with reading(path):
+        if suffix == ".npy":
+            return _to_rgba(unit_range(_map_pixels(path)))
+        with _opened(path) as source:
+            swap, row_step, column_step = _orientation(source)
+            pixels = _read_frame(source)
+        if swap:
+            pixels = pixels.swapaxes(0, 1)
+        return np.ascontiguousarray(pixels[::row_step, ::column_step])
+
+
+def decode_texture(data: bytes) -> np.ndarray:
+    """A model's texture as uint8 (height, width, 4). Raises ValueError if it cannot be read."""
+    from PIL import Image
+
+    try:
+        # Naming the formats keeps out EPS, which Pillow would hand to Ghostscript.
+        image = Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "BMP", "TIFF", "TGA"))
+        _check_size(*image.size)
+        if image.mode.startswith("I;16"):  # Pillow's own conversion clips instead of scaling
+            return np.array(Image.fromarray((np.array(image) >> 8).astype("u1")).convert("RGBA"))
+        return np.array(image.convert("RGBA"))
+    except Image.DecompressionBombError as error:
+        raise ValueError("the image is too large") from error
+    except (OSError, SyntaxError) as error:
+        raise ValueError("the image is damaged or of an unsupported type") from error
+
+
+def write_image(path: Path, pixels: np.ndarray, *, display: bool) -> None:
+    """Write (height, width) or (height, width, 1 to 4) values; `display` says they are encoded.
+
+    One channel is grey, two are red and green, and a fourth is alpha.
+    """
+    suffix = checked_suffix(path, WRITE_SUFFIXES)
+    pixels = np.asarray(pixels, np.float32)
+    if not _is_image(pixels):
+        raise file_error(path, f"an array of shape {pixels.shape} is not an image")
+    with replacing(path) as temporary:
+        if suffix == ".npy":
+            save_npy(temporary, pixels)
+        elif suffix == ".exr":
+            _write_exr(temporary, _recoded(pixels, display, to_display=False))
+        else:
+            _write_bytes(temporary, _recoded(pixels, display, to_display=True))
+
+
+def _is_image(array: np.ndarray) -> bool:
+    return array.size > 0 and array.ndim in (2, 3) and np.atleast_3d(array).shape[2] <= 4
+
+
+def _check_size(width: int, height: int) -> None:
+    check_limit(max(width, height), MAX_SIDE, "pixels a side")
+
+
+def _map_pixels(path: Path) -> np.ndarray:
+    array = map_npy(path)
+    if not _is_image(array):
+        raise ValueError(f"an array of shape {array.shape} is not an image")
+    _check_size(array.shape[1], array.shape[0])
+    return np.atleast_3d(array)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    import OpenImageIO as oiio
+
+    settings = oiio.ImageSpec()
+    settings.attribute("oiio:UnassociatedAlpha", 1)  # or PNG colours get multiplied by alpha
+    source = oiio.ImageInput.open(str(path), settings)
+    if source is None:
+        oiio.geterror()  # an error that nobody fetches is printed at exit
+        raise ValueError("damaged, or not an image")
+    try:
+        _check_size(source.spec().width, source.spec().height)
+        _check_size(*_frame(source)[2:])
+        yield source
+    finally:
+        source.close()
+        source.geterror()
+
+
+def _orientation(source: Any) -> tuple[bool, int, int]:
+    return _ORIENTATIONS.get(source.spec().get_int_attribute("Orientation"), _ORIENTATIONS[1])
+
+
+def _frame(source: Any) -> tuple[int, int, int, int]:
+    """The picture's left, top, width and height. An EXR may store more or less than that."""
+    spec = source.spec()
+    if source.format_name() == "openexr":
+        return spec.full_x, spec.full_y, spec.full_width, spec.full_height
+    return spec.x, spec.y, spec.width, spec.height
+
+
+def _read_frame(source: Any) -> np.ndarray:
+    spec = source.spec()
+    if spec.deep or spec.depth > 1:
+        raise ValueError("deep and volume images are not supported")
+    # OpenImageIO sorts colour and alpha ahead of any other channels.
+    if spec.alpha_channel in (1, 3):
+        count = spec.alpha_channel + 1
+    else:
+        count = 1 if spec.z_channel == 1 else min(spec.nchannels, 3)
+    if "RY" in spec.channelnames:
+        raise ValueError("luminance-chroma EXR is not supported; save it as RGB")
+    stored = source.read_image(0, 0, 0, count, "float")
+    if stored is None or source.has_error:
+        raise ValueError("the image is damaged or truncated")
+    pixels = _to_rgba(np.atleast_3d(stored), grey_alpha=spec.alpha_channel == 1)
+    associated = source.format_name() in ("openexr", "tiff")
+    if associated and not spec.get_int_attribute("oiio:UnassociatedAlpha"):
+        with np.errstate(over="ignore", invalid="ignore"):
+            pixels[..., :3] /= _coverage(pixels)
+    left, top, width, height = _frame(source)
+    return _placed(pixels, spec.x - left, spec.y - top, width, height)
+
+
+def _placed(pixels: np.ndarray, x: int, y: int, width: int, height: int) -> np.ndarray:
+    """`pixels` with their corner at (x, y) of a transparent frame, cropped to it."""
+    if (x, y, height, width) == (0, 0, *pixels.shape[:2]):
+        return pixels
+    frame = np.zeros((height, width, 4), np.float32)
+    target, source = frame[max(y, 0) :, max(x, 0) :], pixels[max(-y, 0) :, max(-x, 0) :]
+    rows, columns, _ = np.minimum(target.shape, source.shape)
+    target[:rows, :columns] = source[:rows, :columns]
+    return frame
+
+
+def _to_rgba(stored: np.ndarray, *, grey_alpha: bool = False) -> np.ndarray:
+    height, width, channels = stored.shape
+    if channels == 4:
+        return stored
+    pixels = np.zeros((height, width, 4), np.float32)
+    pixels[..., 3] = stored[..., 1] if grey_alpha else 1
+    if channels == 1 or grey_alpha:
+        pixels[..., :3] = stored[..., :1]
+    else:
+        pixels[..., :channels] = stored
+    return pixels
+
+
+def _coverage(pixels: np.ndarray) -> np.ndarray:
+    """The factor from straight to associated colour; 1 where alpha is 0, which keeps the colour."""
+    return np.where(pixels[..., 3:] > 0, pixels[..., 3:], 1)
+
+
+def _recoded(pixels: np.ndarray, display: bool, *, to_display: bool) -> np.ndarray:
+    """A copy with 1, 3 or 4 channels, whose colours have the wanted encoding."""
+    pixels = np.atleast_3d(pixels)
+    pixels = (_to_rgba(pixels)[..., :3] if pixels.shape[2] == 2 else pixels).copy()
+    if display != to_display:
+        with np.errstate(over="ignore"):
+            pixels[..., :3] = (linear_to_srgb if to_display else srgb_to_linear)(pixels[..., :3])
+    return pixels
+
+
+def _write_exr(path: Path, pixels: np.ndarray) -> None:
+    import OpenImageIO as oiio
+
+    height, width, channels = pixels.shape
+    if channels == 4:
+        pixels[..., :3] *= _coverage(pixels)
+    output: Any = oiio.ImageOutput.create("openexr")
+    spec = oiio.ImageSpec(width, height, channels, oiio.FLOAT)
+    spec.attribute("DateTime", "")  # so that equal pixels give equal files
+    written = output.open(str(path), spec) and output.write_image(pixels)
+    if not (output.close() and written):
+        raise OSError(0, output.geterror())
+
+
+def _write_bytes(path: Path, pixels: np.ndarray) -> None:
+    from PIL import Image
+
+    levels = np.rint(np.nan_to_num(pixels).clip(0, 1) * 255).astype(np.uint8)
+    image = Image.fromarray(levels[..., 0] if levels.shape[2] == 1 else levels)
+    if path.suffix.lower() == ".png":
+        image.save(path, "PNG")
+    else:
+        image.convert("RGB").save(path, "JPEG", quality=95, subsampling=0)
