@@ -1,0 +1,23 @@
+"""Position Based Fluids (Macklin and Müller 2013) on the CPU.
+
+`advance` is a pure function from one frame's `State` to the next. Each substep sorts the
+particles by cell, lists their neighbours and then works on blocks of consecutive particles, one
+to a SIMD lane. A particle only ever gathers from its neighbours, in the order of its list, so the
+result has the same bits for any number of threads.
+
+    model       the public records
+    solver      one frame: units, emission and the order of the stages
+    workspace   the arrays and constants that the stages share
+    neighbours  cell sort and neighbour lists
+    dynamics    prediction, the density constraint, viscosity and vorticity
+    boundaries  the tank and the collider
+    lanes       a portable SIMD type for numba
+
+numba checks a cached kernel against its own file only. After editing one of these modules,
+delete this package's `__pycache__`.
+"""
+
+from .model import Collider, Emitter, Settings, State
+from .solver import advance
+
+__all__ = ["Collider", "Emitter", "Settings", "State", "advance"]

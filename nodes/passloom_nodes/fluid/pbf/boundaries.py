@@ -1,0 +1,152 @@
+"""The tank and the collider: where particles may be, and the density that solids stand in for."""
+
+import math
+
+import numpy as np
+
+from .lanes import Lanes, Vectors, components, inline, kernel, maximum, minimum, read, uniform
+from .model import Floats
+from .smoothing import layer_density, layer_gradient
+from .workspace import FAR, SPACING, Constants, Particles
+
+Triple = tuple[float, float, float]
+
+CLEARANCE = SPACING / 2
+"""How near a particle's centre comes to a solid."""
+
+_STRIDE = SPACING / 2  # A step this short cannot pass the middle of a solid one spacing thick.
+_WATCHED = 2.0  # Particles that are predicted farther from the collider cannot be pushed into it.
+
+
+@inline
+def inside_tank(point: Vectors, constants: Constants) -> Vectors:
+    low, high = uniform(constants.wall_min), uniform(constants.wall_max)
+    return minimum(maximum(point, low + CLEARANCE), high - CLEARANCE)
+
+
+@inline
+def solid_share(
+    particles: Particles, constants: Constants, first: int, point: Vectors
+) -> tuple[Lanes, Vectors]:
+    """The density that solids add to a block, and the direction and size of their push.
+
+    A solid counts as a layer of the lattice just under its surface. Solids that meet cover part
+    of the same space, so what they leave open is multiplied.
+    """
+    below = point - uniform(constants.wall_min) + CLEARANCE
+    above = uniform(constants.wall_max) - point + CLEARANCE
+    x, y, z = components((1 - layer_density(below)) * (1 - layer_density(above)))
+    left_open = x * y * z
+    push = layer_gradient(below) - layer_gradient(above)
+    if constants.has_collider:
+        normal, distance = read(particles.contact, first)
+        depth = maximum(distance, CLEARANCE) + CLEARANCE
+        left_open *= 1 - layer_density(depth)
+        push += normal * layer_gradient(depth)
+    return 1 - left_open, push
+
+
+@kernel
+def _sample(field: Floats, constants: Constants, point: Triple) -> tuple[Triple, float]:
+    """The collider's normal and distance, by trilinear interpolation."""
+    origin, cell = constants.collider_origin, constants.collider_cell
+    x, y, z = (
+        (point[0] - origin[0]) / cell,
+        (point[1] - origin[1]) / cell,
+        (point[2] - origin[2]) / cell,
+    )
+    nx, ny, nz = field.shape
+    if not (0 <= x <= nx - 1 and 0 <= y <= ny - 1 and 0 <= z <= nz - 1):
+        return (0.0, 1.0, 0.0), _WATCHED / 2
+    i, j, k = min(int(x), nx - 2), min(int(y), ny - 2), min(int(z), nz - 2)
+    distance = gx = gy = gz = 0.0
+    for corner in range(8):
+        a, b, c = corner >> 2, corner >> 1 & 1, corner & 1
+        u, v, w = abs(x - i + a - 1), abs(y - j + b - 1), abs(z - k + c - 1)
+        value = field[np.uint64(i + a), np.uint64(j + b), np.uint64(k + c)]
+        distance += value * u * v * w
+        gx += value * (2 * a - 1) * v * w
+        gy += value * (2 * b - 1) * u * w
+        gz += value * (2 * c - 1) * u * v
+    length = math.sqrt(gx * gx + gy * gy + gz * gz)
+    if not 1e-6 * cell * constants.radius < length < FAR:
+        return (0.0, 1.0, 0.0), distance / constants.radius if abs(distance) < FAR else FAR
+    return (gx / length, gy / length, gz / length), distance / constants.radius
+
+
+@inline
+def _move(constants: Constants, point: Triple, direction: Triple, length: float) -> Triple:
+    """Go along a direction, as far as the tank allows."""
+    low, high = constants.wall_min, constants.wall_max
+    return (
+        min(max(point[0] + direction[0] * length, low[0] + CLEARANCE), high[0] - CLEARANCE),
+        min(max(point[1] + direction[1] * length, low[1] + CLEARANCE), high[1] - CLEARANCE),
+        min(max(point[2] + direction[2] * length, low[2] + CLEARANCE), high[2] - CLEARANCE),
+    )
+
+
+@inline
+def _get(records: Floats, i: int) -> Triple:
+    return np.float64(records[i, 0]), np.float64(records[i, 1]), np.float64(records[i, 2])
+
+
+@inline
+def _set(records: Floats, i: int, value: Triple) -> None:
+    records[i, 0], records[i, 1], records[i, 2] = value
+
+
+@kernel
+def slide(
+    starts: Floats, goals: Floats, field: Floats, constants: Constants, begin: int, end: int
+) -> None:
+    """Replace each goal by where a particle ends that heads for it and slides on the collider."""
+    for i in range(begin, end):
+        point, goal = _get(starts, i), _get(goals, i)
+        path = goal[0] - point[0], goal[1] - point[1], goal[2] - point[2]
+        strides = int(math.sqrt(path[0] ** 2 + path[1] ** 2 + path[2] ** 2) / _STRIDE) + 1
+        for _ in range(strides):
+            point = _move(constants, point, path, 1 / strides)
+            normal, distance = _sample(field, constants, point)
+            if distance < CLEARANCE:
+                point = _move(constants, point, normal, min(CLEARANCE - distance, _STRIDE))
+        _set(goals, i, point)
+
+
+@kernel
+def touch(
+    particles: Particles, field: Floats, constants: Constants, begin: int, end: int, anew: bool
+) -> None:
+    """Push particles out of the collider and note their contacts, `anew` after a sort."""
+    for i in range(begin, end):
+        if anew or particles.contact[i, 3] < _WATCHED:
+            point = _get(particles.position, i)
+            normal, distance = _sample(field, constants, point)
+            if distance < CLEARANCE:
+                point = _move(constants, point, normal, min(CLEARANCE - distance, SPACING))
+                _set(particles.position, i, point)
+            _set(particles.contact, i, normal)
+            particles.contact[i, 3] = distance
+
+
+@kernel
+def admit(points: Floats, field: Floats, constants: Constants, begin: int, end: int) -> None:
+    """Move particles that start in a solid into the open, without giving them speed."""
+    up = (0.0, 1.0, 0.0)
+    for i in range(begin, end):
+        for axis in range(3):
+            low, high = constants.wall_min[axis], constants.wall_max[axis]
+            if not low <= points[i, axis] <= high:
+                # Mirrored in the walls, since clamping would put a whole source in one corner.
+                side = high - low
+                points[i, axis] = high - abs((points[i, axis] - low) % (2 * side) - side)
+        point = _move(constants, _get(points, i), up, 0.0)
+        if constants.has_collider:
+            normal, distance = _sample(field, constants, point)
+            if distance < 0:
+                point = _move(constants, point, normal, CLEARANCE - distance)
+                # The nearest way out may lead through a wall of the tank.
+                for _ in range(int((constants.wall_max[1] - point[1]) / _STRIDE)):
+                    if _sample(field, constants, point)[1] > -_STRIDE:
+                        break
+                    point = _move(constants, point, up, _STRIDE)
+        _set(points, i, point)

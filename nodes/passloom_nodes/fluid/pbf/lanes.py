@@ -1,0 +1,314 @@
+"""SIMD values for numba kernels, as portable LLVM vectors.
+
+LLVM does not vectorise a loop over a neighbour list well, because it cannot see that a gather of
+whole records is a few loads and a transposition. These types say so. `Lanes` is one float32 for
+each particle of a block, and `Vectors` is an x, y and z for each. Both take `+ - * /`, with each
+other and with plain numbers. Records are the rows of an (n, 4) float32 array. Nothing here checks
+bounds.
+"""
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, models, register_model
+
+LANES = 4
+SCAN = 8
+"""Candidates that the neighbour search tests at once."""
+
+Lanes = Any
+Vectors = Any
+
+# Kernels allocate nothing, so they can do without numba's reference counting, which is atomic.
+kernel = njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inline = njit(
+    error_model="numpy",
+    _nrt=False,
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+    forceinline=True,
+)
+
+_FLOAT, _INT = ir.FloatType(), ir.IntType(32)
+_LANES = ir.VectorType(_FLOAT, LANES)
+_RECORD = ir.VectorType(_FLOAT, 4)
+# Fused multiply-adds and one-instruction minima, but no reordering of sums.
+_FLAGS = ("contract", "nnan", "nsz")
+
+
+class _SimdType(types.Type):
+    def __init__(self, components: int) -> None:
+        self.components = components
+        super().__init__(f"Simd{components}x{LANES}")
+
+
+@register_model(_SimdType)
+class _SimdModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, simd: _SimdType) -> None:
+        super().__init__(manager, simd, ir.ArrayType(_LANES, simd.components))
+
+
+_lanes, _vectors = _SimdType(1), _SimdType(3)
+_records = types.Tuple((_vectors, _lanes))
+
+
+def _shuffle(builder: Any, a: Any, b: Any, picks: Sequence[int]) -> Any:
+    return builder.shuffle_vector(a, b, ir.Constant(ir.VectorType(_INT, len(picks)), list(picks)))
+
+
+def _splat(builder: Any, value: Any, width: int = LANES) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, width)(None), value, _INT(0))
+    return _shuffle(builder, first, first, [0] * width)
+
+
+def _unpack(context: Any, builder: Any, kind: Any, value: Any, count: int) -> list[Any]:
+    """The LLVM vectors of a value, repeated to `count` if it has only one."""
+    if isinstance(kind, _SimdType):
+        parts = cgutils.unpack_tuple(builder, value, kind.components)
+    else:
+        parts = [_splat(builder, context.cast(builder, value, kind, types.float32))]
+    return parts * (count // len(parts))
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, unit: Any) -> Any:
+    """A pointer to a `unit` that starts at an element of a contiguous array."""
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [index]), unit.as_pointer())
+
+
+def _call(name: str) -> Callable[..., Any]:
+    def emit(builder: Any, *values: Any, flags: Sequence[str]) -> Any:
+        kind = ir.FunctionType(_LANES, [_LANES] * len(values))
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+        return builder.call(function, values, fastmath=flags)
+
+    return emit
+
+
+def _define(function: Any, emit: Callable[..., Any]) -> None:
+    """Make a binary function work on each lane and component."""
+
+    @infer_global(function)
+    class Typing(AbstractTemplate):
+        def generic(self, args: Any, _: Any) -> Any:
+            simd = [arg.components for arg in args if isinstance(arg, _SimdType)]
+            return _SimdType(max(simd))(*args) if simd and len(args) == 2 else None
+
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        count = signature.return_type.components
+        a, b = (_unpack(context, builder, signature.args[k], args[k], count) for k in (0, 1))
+        parts = [emit(builder, a[k], b[k], flags=_FLAGS) for k in range(count)]
+        return cgutils.pack_array(builder, parts)
+
+    for pair in (_SimdType, _SimdType), (_SimdType, types.Number), (types.Number, _SimdType):
+        lower_builtin(function, *pair)(lower)
+
+
+def minimum(a: Any, b: Any) -> Any:
+    """The smaller value in each lane."""
+    raise NotImplementedError("only for kernels")
+
+
+def maximum(a: Any, b: Any) -> Any:
+    """The larger value in each lane."""
+    raise NotImplementedError("only for kernels")
+
+
+for _name in "add", "sub", "mul":
+    for _prefix in "", "i":
+        _define(getattr(operator, _prefix + _name), getattr(ir.IRBuilder, "f" + _name))
+_define(operator.truediv, ir.IRBuilder.fdiv)
+_define(minimum, _call("minnum"))
+_define(maximum, _call("maxnum"))
+
+
+@intrinsic
+def lanes(_: Any, value: Any) -> Any:
+    """The same number in every lane."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return cgutils.pack_array(builder, _unpack(context, builder, value, args[0], 1))
+
+    return _lanes(value), emit
+
+
+@intrinsic
+def vectors(_: Any, x: Any, y: Any, z: Any) -> Any:
+    """Join three numbers or `Lanes`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pairs = zip(signature.args, args, strict=True)
+        return cgutils.pack_array(builder, [_unpack(context, builder, *p, 1)[0] for p in pairs])
+
+    return _vectors(x, y, z), emit
+
+
+@intrinsic
+def components(_: Any, value: Any) -> Any:
+    """The x, y and z of `Vectors`."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        parts = _unpack(context, builder, value, args[0], 3)
+        return cgutils.pack_array(builder, [cgutils.pack_array(builder, [p]) for p in parts])
+
+    return types.UniTuple(_lanes, 3)(value), emit
+
+
+@intrinsic
+def _halve_exponent(_: Any, value: Any) -> Any:
+    def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        bits = builder.bitcast(builder.extract_value(args[0], 0), ir.VectorType(_INT, LANES))
+        half = builder.lshr(bits, _splat(builder, _INT(1)))
+        guess = builder.sub(_splat(builder, _INT(0x5F1FFFF9)), half)
+        return cgutils.pack_array(builder, [builder.bitcast(guess, _LANES)])
+
+    return _lanes(value), emit
+
+
+@inline
+def inverse_root(x: Lanes) -> Lanes:
+    """1 / sqrt(x) within 0.07%, and finite at 0: a guess from the bits and one Newton step."""
+    guess = _halve_exponent(x)
+    return 0.703952253 * guess * (2.38924456 - x * guess * guess)
+
+
+@inline
+def uniform(xyz: Any) -> Vectors:
+    """The same vector in every lane."""
+    return vectors(xyz[0], xyz[1], xyz[2])
+
+
+@inline
+def dot(a: Vectors, b: Vectors) -> Lanes:
+    x, y, z = components(a * b)
+    return x + y + z
+
+
+@inline
+def cross(a: Vectors, b: Vectors) -> Vectors:
+    ax, ay, az = components(a)
+    bx, by, bz = components(b)
+    return vectors(ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx)
+
+
+@intrinsic
+def load(_: Any, array: Any, start: Any) -> Any:
+    """`Lanes` from consecutive floats."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        address = _address(context, builder, array, *args, _LANES)
+        return cgutils.pack_array(builder, [builder.load(address, align=4)])
+
+    return _lanes(array, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, start: Any, value: Any) -> Any:
+    """`Lanes` to consecutive floats."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        address = _address(context, builder, array, *args[:2], _LANES)
+        builder.store(builder.extract_value(args[2], 0), address, align=4)
+
+    return types.void(array, types.intp, _lanes), emit
+
+
+def _transpose(builder: Any, rows: Sequence[Any]) -> list[Any]:
+    """Transpose four vectors of four, in the two rounds of shuffles that SSE and NEON have."""
+    a, b, c, d = rows
+    pairs = [
+        (_shuffle(builder, a, b, picks), _shuffle(builder, c, d, picks))
+        for picks in ([0, 4, 1, 5], [2, 6, 3, 7])
+    ]
+    return [_shuffle(builder, *p, picks) for p in pairs for picks in ([0, 1, 4, 5], [2, 3, 6, 7])]
+
+
+def _record_address(context: Any, builder: Any, kind: Any, array: Any, row: Any) -> Any:
+    return _address(context, builder, kind, array, builder.mul(row, row.type(4)), _RECORD)
+
+
+def _read_rows(context: Any, builder: Any, kind: Any, array: Any, rows: Sequence[Any]) -> Any:
+    records = [
+        builder.load(_record_address(context, builder, kind, array, r), align=4) for r in rows
+    ]
+    *xyz, w = _transpose(builder, records)
+    fields = [cgutils.pack_array(builder, xyz), cgutils.pack_array(builder, [w])]
+    return context.make_tuple(builder, _records, fields)
+
+
+@intrinsic
+def read(_: Any, records: Any, first: Any) -> Any:
+    """Consecutive records, as `Vectors` and the `Lanes` of their fourth column."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        rows = [builder.add(args[1], args[1].type(lane)) for lane in range(LANES)]
+        return _read_rows(context, builder, records, args[0], rows)
+
+    return _records(records, types.intp), emit
+
+
+@intrinsic
+def gather(_: Any, records: Any, indices: Any, start: Any) -> Any:
+    """As `read`, for the records named by consecutive uint32 indices."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        first = _address(context, builder, indices, args[1], args[2], _INT)
+        rows = [builder.load(builder.gep(first, [_INT(lane)])) for lane in range(LANES)]
+        rows = [builder.zext(row, args[2].type) for row in rows]
+        return _read_rows(context, builder, records, args[0], rows)
+
+    return _records(records, indices, types.intp), emit
+
+
+@intrinsic
+def write(_: Any, records: Any, first: Any, xyz: Any, w: Any) -> Any:
+    """The inverse of `read`."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        columns = _unpack(context, builder, xyz, args[2], 3)
+        columns += _unpack(context, builder, w, args[3], 1)
+        for lane, record in enumerate(_transpose(builder, columns)):
+            row = builder.add(args[1], args[1].type(lane))
+            builder.store(record, _record_address(context, builder, records, args[0], row), align=4)
+
+    return types.void(records, types.intp, xyz, w), emit
+
+
+@intrinsic
+def within_one(_: Any, columns: Any, start: Any, point: Any) -> Any:
+    """A bit for each of `SCAN` consecutive points that is less than 1 away from `point`.
+
+    `columns` is a tuple of the points' x, y and z arrays.
+    """
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        wide = ir.VectorType(_FLOAT, SCAN)
+        squares = []
+        for axis in range(3):
+            array, centre = (builder.extract_value(args[k], axis) for k in (0, 2))
+            address = _address(context, builder, columns.dtype, array, args[1], wide)
+            offset = builder.fsub(builder.load(address, align=4), _splat(builder, centre, SCAN))
+            squares.append(builder.fmul(offset, offset, flags=_FLAGS))
+        total = builder.fadd(builder.fadd(*squares[:2], flags=_FLAGS), squares[2], flags=_FLAGS)
+        near = builder.fcmp_ordered("<", total, _splat(builder, _FLOAT(1), SCAN))
+        return builder.zext(builder.bitcast(near, ir.IntType(SCAN)), args[1].type)
+
+    return types.intp(columns, types.intp, types.UniTuple(types.float32, 3)), emit
+
+
+@intrinsic
+def store_sum(_: Any, target: Any, at: Any, source: Any, start: Any, addend: Any) -> Any:
+    """`target[at : at + SCAN] = source[start : start + SCAN] + addend`, in uint32."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        wide = ir.VectorType(_INT, SCAN)
+        values = builder.load(_address(context, builder, source, *args[2:4], wide), align=4)
+        values = builder.add(values, _splat(builder, args[4], SCAN))
+        builder.store(values, _address(context, builder, target, *args[:2], wide), align=4)
+
+    return types.void(target, types.intp, source, types.intp, types.uint32), emit

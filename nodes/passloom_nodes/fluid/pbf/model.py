@@ -1,0 +1,75 @@
+"""What the solver takes and returns, in metres and seconds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float32]
+
+Emitter = Callable[[int], tuple[ArrayLike, ArrayLike] | None]
+"""Gives the positions and velocities of the particles that enter before a substep, if any."""
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """The complete state of a fluid. Row i is the same particle in every frame."""
+
+    positions: Floats
+    velocities: Floats
+
+    @classmethod
+    def start(cls, positions: ArrayLike, velocities: ArrayLike = 0.0) -> "State":
+        """Make a state of read-only copies. One velocity may stand for all particles."""
+        points = np.array(positions, np.float32, order="C").reshape(-1, 3)
+        speeds = np.empty_like(points)
+        if len(points):
+            speeds[:] = velocities
+        if not (np.isfinite(points).all() and np.isfinite(speeds).all()):
+            raise ValueError("particle positions and velocities must be finite")
+        points.flags.writeable = speeds.flags.writeable = False
+        return cls(points, speeds)
+
+
+@dataclass(frozen=True, eq=False)
+class Collider:
+    """A solid, as signed distances (negative inside) at `origin + index * cell`.
+
+    Space outside the grid is empty, so the grid should reach two spacings past the solid.
+    """
+
+    origin: Sequence[float] | NDArray[np.floating]
+    cell: float
+    distances: Floats
+
+    def __post_init__(self) -> None:
+        if self.distances.ndim != 3 or min(self.distances.shape) < 2 or not self.cell > 0:
+            raise ValueError("a collider needs at least 2x2x2 distances and a positive cell size")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything besides the particles that decides the next frame."""
+
+    spacing: float
+    box_min: Sequence[float]
+    box_max: Sequence[float]
+    substeps: int = 4
+    iterations: int = 2
+    viscosity: float = 0.02
+    """XSPH: the share of the way to its neighbours' velocity that a particle goes each substep."""
+    vorticity: float = 0.0
+    """Strength of vorticity confinement, from 0 to about 1."""
+    artificial_pressure: float = 0.1
+    """Repulsion that keeps particles from clumping, from 0 to about 1."""
+    gravity: Sequence[float] = (0.0, -9.81, 0.0)
+    collider: Collider | None = None
+
+    def __post_init__(self) -> None:
+        if not self.spacing > 0:
+            raise ValueError(f"spacing must be positive, not {self.spacing}")
+        if self.substeps < 1 or self.iterations < 1:
+            raise ValueError("substeps and iterations must be at least 1")
+        if not np.less(self.box_min, self.box_max).all():
+            raise ValueError(f"box_min {self.box_min} must be below box_max {self.box_max}")

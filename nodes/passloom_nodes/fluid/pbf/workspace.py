@@ -1,0 +1,121 @@
+"""The arrays and constants that the stages of a substep share.
+
+Kernels measure length in kernel radii (two spacings) and time in substeps, so none of their
+constants depends on the size of the scene. A slot is a particle's place in cell order. A block is
+`LANES` consecutive slots, and a part is the run of blocks that one thread works on.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .lanes import LANES, SCAN, inline
+from .model import Floats
+
+Indices = NDArray[np.uint32]
+
+SPACING = 0.5
+FAR = 1e15
+"""Farther than any particle, yet its square is a finite float32."""
+
+_USUAL_NEIGHBOURS = 48  # A fluid at rest has about 33; pages that are never used cost nothing.
+_MOST_PAIRS = 1 << 26  # Half a gigabyte of lists, unless the particle count itself asks for more.
+
+
+class Constants(NamedTuple):
+    """The settings, in the kernels' units."""
+
+    wall_min: Floats
+    wall_max: Floats
+    gravity: Floats
+    viscosity: float
+    vorticity: float
+    repulsion: float
+    has_collider: bool
+    collider_origin: Floats
+    collider_cell: float
+    radius: float
+    """Metres in a unit of length."""
+
+
+class Particles(NamedTuple):
+    """Values by slot. The last record of each (n, 4) array is a dummy that pads the lists."""
+
+    ids: Indices
+    position: Floats
+    velocity: Floats
+    previous: Floats
+    """The position before the substep."""
+    weighted: Floats
+    """A position with a fourth value for the neighbours to read, such as the multiplier."""
+    moved: Floats
+    """The substep's whole displacement, which is the velocity before smoothing."""
+    curl: Floats
+    contact: Floats
+    """The collider's outward normal, and the distance to it."""
+
+
+class Grid(NamedTuple):
+    """Cells that repeat in space, so their number need not follow the tank's volume."""
+
+    corner: NDArray[np.int64]
+    shape: NDArray[np.int64]
+    cell_start: Indices
+    """The first slot of each cell."""
+    keys: Indices
+    """Each particle's cell, before the sort."""
+    order: Indices
+    """Each particle's slot before the sort."""
+    sorted_ids: Indices
+    columns: Floats
+    """The x, y and z of all slots, as three rows."""
+
+
+class Lists(NamedTuple):
+    """Neighbour lists. Each part owns an equal share of `slots` and of `slopes`."""
+
+    slots: Indices
+    """For each block, everyone's first neighbour, then everyone's second, and so on."""
+    slopes: Floats
+    """For each entry of `slots`, the size of the kernel's gradient over the distance."""
+    scratch: Indices
+    """The memory of `slopes`, which holds nothing of value during the search."""
+    spans: NDArray[np.int64]
+    """Where each block's entries start and end."""
+    full: NDArray[np.bool_]
+    """Whether each part ran out of room."""
+
+
+def make_particles(capacity: int) -> Particles:
+    slots = capacity + LANES
+    records = np.zeros((len(Particles._fields) - 1, slots + 1, 4), np.float32)
+    particles = Particles(np.zeros(slots, np.uint32), *records)
+    particles.position[-1, 0] = particles.weighted[-1, 0] = particles.contact[:, 3] = FAR
+    return particles
+
+
+def make_lists(capacity: int, parts: int, outgrown: Lists | None = None) -> Lists:
+    """Make room for a usual fluid, or twice as much as in lists that proved too small."""
+    if outgrown is None:
+        room = (capacity // parts + 8 * SCAN) * _USUAL_NEIGHBOURS
+    else:
+        room = 2 * len(outgrown.slots) // parts
+    # The limit is on one part's share, whose worst case is all the pairs of the scene.
+    if room > max(_MOST_PAIRS, 4 * _USUAL_NEIGHBOURS * capacity):
+        raise ValueError("too many particles overlap: they are far closer than their spacing")
+    slopes = np.empty(room * parts, np.float32)
+    return Lists(
+        slots=np.empty(room * parts, np.uint32),
+        slopes=slopes,
+        scratch=slopes.view(np.uint32),
+        spans=np.empty((capacity // LANES + 1, 2), np.int64),
+        full=np.zeros(parts, np.bool_),
+    )
+
+
+@inline
+def span(lists: Lists, first: int) -> range:
+    """The entries of the block that starts at a slot, one neighbour of every lane at a time."""
+    block = np.uint64(first // LANES)
+    return range(lists.spans[block, 0], lists.spans[block, 1], LANES)
