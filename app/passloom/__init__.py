@@ -1,0 +1,26 @@
+"""Passloom: render pipelines as node graphs.
+
+graph = passloom.load("dam_break.json")
+with passloom.Renderer(graph, size=(1280, 720)) as renderer:
+    picture = renderer.read(frame=30)
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from passloom.document.graph import Graph, load
+    from passloom.ir.errors import GraphError, NodeError, PassloomError
+    from passloom.runtime.renderer import Renderer
+
+__all__ = ["Graph", "GraphError", "NodeError", "PassloomError", "Renderer", "load"]
+__version__ = "0.1.0"
+
+_HOMES = {"Graph": "document.graph", "load": "document.graph", "Renderer": "runtime.renderer"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `passloom --help` does not wait for numpy."""
+    if name not in __all__:
+        raise AttributeError(f"module 'passloom' has no attribute {name!r}")
+    return getattr(import_module(f"passloom.{_HOMES.get(name, 'ir.errors')}"), name)

@@ -1,0 +1,22 @@
+"""What a node's author sees: `@node`, the builder and the port types.
+
+A node is a function from port values to port values. It draws nothing itself: it describes passes
+to its `Builder`, and runs again only when a parameter, an input or a file that it read changes.
+"""
+
+from passloom.api.builder import Builder, Shader
+from passloom.api.camera import Camera, View
+from passloom.api.description import DELAYED, Input, NodeType, node
+from passloom.api.images import Depth, Image, Normals, Thickness
+from passloom.api.parameters import Code, Color, File, Param, Parameter, Profile, Vec2, Vec3
+from passloom.api.port import Bounds, Port, merged_bounds
+from passloom.ir.errors import PassloomError
+from passloom.ir.passes import Blend, Call
+from passloom.ir.resources import Buffer, Format, Resource, Size, Texture, Value
+
+__all__ = [
+    "DELAYED", "Blend", "Bounds", "Buffer", "Builder", "Call", "Camera", "Code", "Color", "Depth",
+    "File", "Format", "Image", "Input", "NodeType", "Normals", "Param", "Parameter",
+    "PassloomError", "Port", "Profile", "Resource", "Shader", "Size", "Texture", "Thickness",
+    "Value", "Vec2", "Vec3", "View", "merged_bounds", "node",
+]  # fmt: skip

@@ -1,0 +1,88 @@
+"""Cameras. A `View` is the numbers; a `Camera` is a handle to them, so moving it plans nothing."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from pyglm import glm
+
+from passloom.api.parameters import Vec2, Vec3
+from passloom.api.port import Bounds, Port
+from passloom.ir.resources import Size, Value
+
+if TYPE_CHECKING:
+    from passloom.api.builder import Builder
+    from passloom.api.images import Image
+
+
+@dataclass(frozen=True)
+class View:
+    """Where a camera is and what it sees. As a uniform it fills `Camera` of lib/camera.glsl."""
+
+    position: Vec3
+    target: Vec3
+    fov: float = 40.0
+    aspect: float = 1.0
+    #: Above 0 the projection is parallel, and this is half its height in metres.
+    parallel: float = 0.0
+    #: Moves the rays across the picture, which spans -1 to 1: for jitter.
+    shift: Vec2 = (0.0, 0.0)
+
+    @classmethod
+    def framing(
+        cls, bounds: Bounds, aspect: float, fov: float = 30.0, toward_eye: Vec3 = (0.55, 0.45, 1.0)
+    ) -> "View":
+        """The nearest view from the given side that shows the whole box."""
+        low, high = glm.dvec3(bounds[0]), glm.dvec3(bounds[1])
+        centre, back = (low + high) / 2, glm.normalize(glm.dvec3(toward_eye))
+        unit = cls(_plain(back), (0.0, 0.0, 0.0), fov, aspect)
+        half = (high - low) / 2
+        distance = 0.0
+        for signs in ((x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)):
+            x, y, z = glm.mat3(unit.view_from_world) * glm.vec3(half * glm.dvec3(signs))
+            distance = max(distance, z + 1.08 * max(abs(x) / unit.lens[0], abs(y) / unit.lens[1]))
+        return cls(_plain(centre + back * (distance or 1.0)), _plain(centre), fov, aspect)
+
+    @cached_property
+    def lens(self) -> Vec2:
+        """Half the picture's width and height: at depth 1, or at any depth if parallel."""
+        half = self.parallel or math.tan(math.radians(self.fov) / 2)
+        return half * self.aspect, half
+
+    @cached_property
+    def view_from_world(self) -> glm.mat4x4:
+        eye, target = glm.dvec3(self.position), glm.dvec3(self.target)
+        x, y, z = target - eye
+        # Straight up or down, +Y cannot say which way is up in the picture.
+        up = glm.dvec3(0, 1, 0) if math.hypot(x, z) > 1e-7 * abs(y) else glm.dvec3(0, 0, -1)
+        return glm.mat4(glm.lookAt(eye, target, up))  # type: ignore[call-overload]
+
+    @cached_property
+    def world_from_view(self) -> glm.mat4x4:
+        return glm.affineInverse(self.view_from_world)
+
+
+def _plain(vector: Any) -> Vec3:
+    return vector.x, vector.y, vector.z
+
+
+@dataclass(frozen=True)
+class Camera(Port):
+    view: Value[View]
+
+    tint: ClassVar[str] = "#e8e8e8"
+
+    @classmethod
+    def framing(cls, g: "Builder", bounds: Bounds | None, size: Size) -> "Camera":
+        """A fixed camera that shows the box."""
+        box = bounds or ((-1.0, -1.0, -1.0), (1.0, 1.0, 1.0))
+        return cls(g.constant(View.framing(box, size[0] / size[1])))
+
+    def preview(self, g: "Builder", size: Size, camera: "Camera | None") -> "Image":
+        from passloom.api.images import Image
+
+        return Image(g.draw("preview/camera.frag", {"camera": self.view}, size=size), display=True)
+
+    def contents(self, g: "Builder") -> Any:
+        return self.view

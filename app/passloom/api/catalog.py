@@ -1,0 +1,56 @@
+"""The node types that are installed, found through the entry point group `passloom.nodes`."""
+
+import importlib
+import pkgutil
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import entry_points
+from types import ModuleType
+
+from passloom.api.description import NodeType
+
+
+class Catalog:
+    def __init__(self) -> None:
+        self.types: dict[str, NodeType] = {}
+        #: What went wrong while loading plug-ins, a line each. The rest stays usable.
+        self.problems: list[str] = []
+
+    def add(self, description: NodeType) -> None:
+        if self.types.setdefault(description.name, description) is not description:
+            self.problems.append(f"the node type {description.name!r} is declared twice")
+
+    def add_module(self, module: ModuleType) -> None:
+        for value in vars(module).values():
+            if isinstance(value, NodeType):
+                self.add(value)
+
+    def add_package(self, name: str, depth: int = 1) -> None:
+        """Add a module's nodes; for a package, also those of its modules and its families.
+
+        A package inside a family is a library that nodes import when they need it, which keeps
+        numba out of start-up.
+        """
+        try:
+            module = importlib.import_module(name)
+        except (Exception, SystemExit) as error:
+            self.problems.append(f"plug-in {name}: {type(error).__name__}: {error}")
+            return
+        self.add_module(module)
+        for child in _children(module, with_packages=depth > 0):
+            self.add_package(child, depth - 1)
+
+
+def _children(module: ModuleType, *, with_packages: bool) -> Iterator[str]:
+    for child in pkgutil.iter_modules(getattr(module, "__path__", [])):
+        if (with_packages or not child.ispkg) and not child.name.startswith("_"):
+            yield f"{module.__name__}.{child.name}"
+
+
+@cache
+def catalog() -> Catalog:
+    """The catalog of this process."""
+    found = Catalog()
+    for point in entry_points(group="passloom.nodes"):
+        found.add_package(point.module)
+    return found

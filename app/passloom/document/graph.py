@@ -1,0 +1,124 @@
+"""`Graph`: the current document, its undo history and its file."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from passloom.document import edits, storage
+from passloom.document.model import Document, Node
+from passloom.ir.errors import GraphError, quote, unknown
+
+UNDO_STEPS = 500
+
+
+class Graph:
+    """A graph to edit. A refused edit raises `GraphError` and changes nothing."""
+
+    def __init__(self, document: Document | None = None, path: Path | None = None) -> None:
+        self.document = document or Document()
+        self.path = path
+        #: Called after each change of the document, on the thread that made it.
+        self.listeners: list[Callable[[], None]] = []
+        self._saved = self.document
+        self._past: deque[Document] = deque(maxlen=UNDO_STEPS)
+        self._future: list[Document] = []
+        self._gesture: Hashable = None
+
+    @property
+    def nodes(self) -> Mapping[str, Node]:
+        return self.document.nodes
+
+    @property
+    def output(self) -> str:
+        """The address that `Renderer.read()` and `passloom render` draw by default."""
+        return self.document.output
+
+    @output.setter
+    def output(self, address: str) -> None:
+        self.commit(edits.set_output(self.document, address))
+
+    @property
+    def modified(self) -> bool:
+        return self.document is not self._saved and self.document != self._saved
+
+    def add(self, type: str, id: str | None = None, /, **params: Any) -> str:
+        """Add a node and return its id, which defaults to its type's name."""
+        id = edits.free_id(type, self.nodes) if id is None else id
+        self.commit(edits.add(self.document, type, id, params))
+        return id
+
+    def remove(self, *ids: str) -> None:
+        self.commit(edits.remove(self.document, ids))
+
+    def connect(self, source: str, target: str) -> None:
+        """Wire an output to an input. It replaces the input's wire, or joins its many."""
+        self.commit(edits.connect(self.document, source, target))
+
+    def disconnect(self, target: str, source: str | None = None) -> None:
+        """Take all wires from an input, or only that from `source`."""
+        self.commit(edits.disconnect(self.document, target, source))
+
+    def set(self, address: str, value: Any) -> None:
+        self.commit(edits.set_parameter(self.document, address, value))
+
+    def get(self, address: str) -> Any:
+        id, _, name = address.partition(".")
+        params = self.document.node(id).params
+        if name not in params:
+            raise GraphError(f"node {quote(id)}: {unknown('parameter', name, params)}")
+        return params[name]
+
+    def save(self, path: str | os.PathLike[str] | None = None) -> None:
+        """Write the file atomically, by default where the graph was loaded or last saved."""
+        target = Path(path).absolute() if path else self.path
+        if target is None:
+            raise GraphError("this graph has no file yet; give a path")
+        storage.write(self.document, target)
+        self.path, self._saved, self._gesture = target, self.document, None
+
+    def commit(self, document: Document, gesture: Hashable = None) -> None:
+        """Make `document` the current one. Commits in a row of one `gesture` are one undo step."""
+        if document == self.document:
+            return
+        if gesture is None or gesture != self._gesture:
+            self._past.append(self.document)
+        self._future.clear()
+        self._become(document, gesture)
+
+    @contextmanager
+    def step(self) -> Iterator["Graph"]:
+        """Edit the yielded draft: its edits become one undo step, or none if one fails."""
+        draft = Graph(self.document)
+        yield draft
+        self.commit(draft.document)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def undo(self) -> None:
+        if self._past:
+            self._future.append(self.document)
+            self._become(self._past.pop())
+
+    def redo(self) -> None:
+        if self._future:
+            self._past.append(self.document)
+            self._become(self._future.pop())
+
+    def _become(self, document: Document, gesture: Hashable = None) -> None:
+        self.document, self._gesture = document, gesture
+        for listener in list(self.listeners):
+            listener()
+
+
+def load(path: str | os.PathLike[str]) -> Graph:
+    """Read a graph file. It runs no Python, and keeps nodes whose type is not installed."""
+    return Graph(storage.read(Path(path)), Path(path).absolute())

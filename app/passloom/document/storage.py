@@ -1,0 +1,236 @@
+"""The graph file: JSON with every parameter, and with paths relative to the file."""
+
+import json
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from passloom.document import animation, edits, validation
+from passloom.document.model import MAX_NODES, Document, Node, Note
+from passloom.document.validation import about
+from passloom.files import FileError
+from passloom.files.atomic import replacing
+from passloom.ir.errors import GraphError, quote, unknown
+
+FORMAT = 1
+MAX_BYTES = 64 * 2**20
+MAX_NESTING = 32
+_LINE = 100
+
+
+def read(path: Path) -> Document:
+    with about(str(path)):
+        try:
+            with path.open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
+        except OSError as error:
+            raise GraphError(error.strerror) from None
+        return loads(data, path.absolute().parent)
+
+
+def write(document: Document, path: Path) -> None:
+    """Save atomically: on any failure the old file stays whole."""
+    text = dumps(document, path.absolute().parent)
+    try:
+        with replacing(path) as temporary:
+            # A lone surrogate, from a file name that is not UTF-8, becomes its JSON escape.
+            temporary.write_bytes(text.encode("utf-8", "backslashreplace"))
+    except FileError as error:
+        raise GraphError(str(error)) from None
+
+
+def loads(data: bytes | str, folder: Path) -> Document:
+    """The document in a file's bytes. Relative paths start from `folder`."""
+    if len(data) > MAX_BYTES:
+        raise GraphError(f"a graph file is at most {MAX_BYTES // 2**20} MB")
+    try:
+        tree = json.loads(data, object_pairs_hook=_without_duplicates)
+        _check_nesting(tree)
+    except json.JSONDecodeError as error:
+        raise GraphError(f"line {error.lineno}, column {error.colno}: {error.msg}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise GraphError(f"line {line}: not UTF-8 text; save the graph as UTF-8") from None
+    except RecursionError:
+        raise GraphError(f"nested more than {MAX_NESTING} deep") from None
+    except ValueError as error:
+        raise GraphError(str(error).partition(":")[0]) from None
+    return from_json(tree, folder)
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise GraphError(f"{quote(key)} stands twice in one object")
+        found[key] = value
+    return found
+
+
+def _check_nesting(tree: Any, depth: int = 0) -> None:
+    if depth > MAX_NESTING:
+        raise RecursionError
+    for item in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
+        _check_nesting(item, depth + 1)
+
+
+def _object(name: str, value: Any, keys: Collection[str] | None = None) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise GraphError(f"{name} must be an object {{...}}, not {quote(value)}")
+    for key in value if keys else ():
+        if keys and key not in keys:
+            raise GraphError(unknown("key", key, keys))
+    return value
+
+
+def from_json(tree: Any, folder: Path) -> Document:
+    version = _object("a graph", tree).get("format")
+    if version is None:
+        raise GraphError('not a Passloom graph: it has no "format"')
+    if version != FORMAT or isinstance(version, bool):
+        raise GraphError(f"format {quote(version)} is not known; this Passloom reads {FORMAT}")
+    _object("a graph", tree, ("format", "fps", "length", "output", "nodes", "notes", "$schema"))
+    entries = _object("nodes", tree.get("nodes", {}))
+    if len(entries) > MAX_NODES:
+        raise GraphError(f"{len(entries):,} nodes are more than the limit of {MAX_NODES:,}")
+    nodes, notes = {}, {}
+    for id, entry in entries.items():
+        with about(f"node {quote(id)}"):
+            nodes[validation.check_id(id)] = _read_node(entry, folder)
+    for id, entry in _object("notes", tree.get("notes", {})).items():
+        with about(f"note {quote(id)}"):
+            notes[id] = _read_note(entry)
+    document = Document(nodes, notes)
+    document = edits.set_timing(
+        document, tree.get("fps", document.fps), tree.get("length", document.length)
+    )
+    document = replace(document, nodes={id: _checked_wires(document, id) for id in nodes})
+    document.upstream(nodes)
+    with about("output"):
+        return _with_output(document, tree.get("output") or "")
+
+
+def _with_output(document: Document, address: Any) -> Document:
+    if _is_adaptive_source(document, address):
+        return replace(document, output=edits.short_address(document, address))
+    return edits.set_output(document, address)
+
+
+def _file_parameters(node: Node) -> list[str]:
+    description = Node(node.type).description
+    parameters = description.parameters.values() if description else ()
+    return [parameter.name for parameter in parameters if parameter.kind == "file"]
+
+
+def _read_node(entry: Any, folder: Path) -> Node:
+    entry = _object("a node", entry, ("type", "params", "inputs", "position", "bypass"))
+    if not isinstance(entry.get("type"), str):
+        raise GraphError(f"type must be the name of a node type, not {quote(entry.get('type'))}")
+    if not isinstance(entry.get("bypass", False), bool):
+        raise GraphError(f"bypass must be true or false, not {quote(entry['bypass'])}")
+    wires = _object("inputs", entry.get("inputs", {}))
+    lists = {name: each if isinstance(each, list) else [each] for name, each in wires.items()}
+    node = Node(
+        entry["type"],
+        inputs={name: tuple(each) for name, each in lists.items() if each not in ([], [None])},
+        position=validation.check_pair("position", entry.get("position", (0, 0))),
+        bypass=entry.get("bypass", False),
+        listed=frozenset(name for name, each in wires.items() if isinstance(each, list)),
+    )
+    params = dict(_object("params", entry.get("params", {})))
+    for name in _file_parameters(node):
+        if isinstance(params.get(name), str) and params[name]:
+            params[name] = folder / params[name].replace("\\", "/")
+    return validation.with_params(node, params, strict=False)
+
+
+def _read_note(entry: Any) -> Note:
+    note = Note(**_object("a note", entry, ("text", "position", "size")))
+    if not isinstance(note.text, str):
+        raise GraphError(f"text must be text, not {quote(note.text)}")
+    position = validation.check_pair("position", note.position)
+    return Note(note.text, position, validation.check_pair("size", note.size))
+
+
+def _is_adaptive_source(document: Document, address: Any) -> bool:
+    node = document.nodes.get(address.partition(".")[0]) if isinstance(address, str) else None
+    return node is not None and validation.is_adaptive(node)
+
+
+def _checked_wires(document: Document, id: str) -> Node:
+    """Wires to ports that can come and go are kept, and judged when the graph is drawn."""
+    node, wires = document.nodes[id], {}
+    with about(f"node {quote(id)}"):
+        for name, addresses in node.inputs.items():
+            port = None if validation.is_adaptive(node) else validation.input_of(node, name)
+            if port and not port.many and len(addresses) > 1:
+                raise GraphError(f"input {quote(name)} takes one wire, not {len(addresses)}")
+            for address in addresses:
+                if not _is_adaptive_source(document, address):
+                    validation.check_wire(document, address, port)
+            wires[name] = tuple(edits.short_address(document, address) for address in addresses)
+    return replace(node, inputs=wires)
+
+
+def dumps(document: Document, folder: Path | None) -> str:
+    """The file's text, with paths relative to `folder` if one is given."""
+    return _layout(to_json(document, folder), 0) + "\n"
+
+
+def to_json(document: Document, folder: Path | None) -> dict[str, Any]:
+    tree: dict[str, Any] = {
+        "format": FORMAT,
+        "fps": document.fps,
+        "length": document.length,
+        "output": document.output,
+        "nodes": {id: _write_node(node, folder) for id, node in document.nodes.items()},
+    }
+    notes = {
+        id: {"text": note.text, "position": note.position, "size": note.size}
+        for id, note in document.notes.items()
+    }
+    return tree | ({"notes": notes} if notes else {})
+
+
+def _write_node(node: Node, folder: Path | None) -> dict[str, Any]:
+    description = node.description
+    values = (description.defaults() if description else {}) | dict(node.params)
+    params = {name: animation.to_json(value) for name, value in values.items()}
+    for name in _file_parameters(node):
+        if folder and params[name]:
+            params[name] = _relative(params[name], folder)
+
+    def wires(name: str, addresses: tuple[str, ...]) -> Any:
+        port = description.inputs.get(name) if description else None
+        many = port.many if port else name in node.listed or len(addresses) > 1
+        return list(addresses) if many else addresses[0]
+
+    return {
+        "type": node.type,
+        "params": params,
+        "inputs": {name: wires(name, addresses) for name, addresses in node.inputs.items()},
+        "position": node.position,
+        **({"bypass": True} if node.bypass else {}),
+    }
+
+
+def _relative(path: str, folder: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, folder)).as_posix()
+    except ValueError:  # on another Windows drive
+        return Path(path).as_posix()
+
+
+def _layout(value: Any, depth: int) -> str:
+    """JSON with a line for each key, so that a change is one line of a diff."""
+    inner, outer = "\n" + "  " * (depth + 1), "\n" + "  " * depth
+    if isinstance(value, Mapping) and value:
+        lines = [f"{_layout(key, 0)}: {_layout(item, depth + 1)}" for key, item in value.items()]
+        return "{" + inner + ("," + inner).join(lines) + outer + "}"
+    text = json.dumps(value, ensure_ascii=False)
+    if isinstance(value, list | tuple) and len(text) > _LINE:
+        lines = [_layout(item, depth + 1) for item in value]
+        return "[" + inner + ("," + inner).join(lines) + outer + "]"
+    return text

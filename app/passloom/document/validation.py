@@ -1,0 +1,110 @@
+"""The rules that every document obeys, shared by edits and the file reader."""
+
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from passloom.api.description import Input
+from passloom.api.port import Port
+from passloom.document import animation
+from passloom.document.model import Document, Node
+from passloom.ir.errors import GraphError, quote, unknown
+
+MAX_ID = 200
+
+
+@contextmanager
+def about(subject: str) -> Iterator[None]:
+    """Name the place of any `GraphError` raised inside."""
+    try:
+        yield
+    except GraphError as error:
+        raise GraphError(f"{subject}: {error}") from None
+
+
+def check_id(id: object) -> str:
+    # A dot splits an address, a slash nests ids, and passes and previews use the others.
+    fits = isinstance(id, str) and 0 < len(id) <= MAX_ID and id.isprintable()
+    if not fits or any(mark in str(id) for mark in "./:#="):
+        raise GraphError(f"the id {quote(id)} must be 1 to {MAX_ID} characters, without . / : # =")
+    return str(id)
+
+
+def check_pair(name: str, value: Any) -> tuple[float, float]:
+    shaped = isinstance(value, list | tuple) and len(value) == 2
+    if not shaped or not all(isinstance(x, int | float) and abs(x) < 1e9 for x in value):
+        raise GraphError(f"{name} must be two numbers, not {quote(value)}")
+    return float(value[0]), float(value[1])
+
+
+def check_timing(fps: Any, length: Any) -> None:
+    if type(fps) not in (int, float) or not 1 <= fps <= 1000 or math.isnan(fps):
+        raise GraphError(f"fps must be a number from 1 to 1000, not {quote(fps)}")
+    if type(length) is not int or not 1 <= length <= animation.MAX_FRAME:
+        raise GraphError(f"length must be a number of frames from 1 up, not {quote(length)}")
+
+
+def with_params(node: Node, params: Mapping[str, Any], *, strict: bool = True) -> Node:
+    """The node with these parameters checked and set, and defaults for those it lacks.
+
+    Without `strict`, a node whose ports follow from its code keeps values that do not fit it now:
+    its file may be missing, or half-edited.
+    """
+    own = Node(node.type).description
+    if own is None:
+        return replace(node, params={**node.params, **params})
+    values = own.defaults() | dict(node.params)
+    for name in own.parameters.keys() & params.keys():
+        values[name] = animation.checked(own.parameters[name], params[name])
+    adapted = replace(node, params=values).description or own
+    for name in [name for name in params if name not in own.parameters]:
+        try:
+            if name not in adapted.parameters:
+                raise GraphError(unknown("parameter", name, adapted.parameters))
+            values[name] = animation.checked(adapted.parameters[name], params[name])
+        except GraphError:
+            if strict or not is_adaptive(node):
+                raise
+            values[name] = params[name]
+    return replace(node, params=adapted.defaults() | values)
+
+
+def is_adaptive(node: Node) -> bool:
+    """Whether the node's ports are unknown, or can come and go with its parameters."""
+    description = Node(node.type).description
+    return description is None or description.adapt is not None
+
+
+def source_type(document: Document, address: object) -> type[Port] | None:
+    """The type of the output or channel at `address`; None if its node's type is unknown."""
+    if not isinstance(address, str):
+        raise GraphError(f'an address must be text such as "node.output", not {quote(address)}')
+    id, _, name = address.partition(".")
+    description = document.node(id).description
+    if description is None:
+        return None
+    sources = description.sources()
+    if not sources:
+        raise GraphError(f"{quote(id)} has no output")
+    if name and name not in sources:
+        raise GraphError(f"{quote(id)}: {unknown('output', name, sources)}")
+    return sources[name or next(iter(sources))]
+
+
+def input_of(node: Node, name: str) -> Input | None:
+    """The node's input of that name; None if its type is unknown."""
+    description = node.description
+    if description and name not in description.inputs:
+        raise GraphError(unknown("input", name, description.inputs))
+    return description.inputs[name] if description else None
+
+
+def check_wire(document: Document, source: str, port: Input | None) -> None:
+    given = source_type(document, source)
+    if port and given and not port.type.accepts(given):
+        raise GraphError(
+            f"input {quote(port.name)} takes {port.type.__name__}, "
+            f"but {quote(source)} gives {given.__name__}"
+        )

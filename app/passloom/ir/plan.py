@@ -1,0 +1,48 @@
+"""A plan: the passes that some targets need, in order, with lifetimes and shared memory."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from passloom.ir.passes import Source
+from passloom.ir.resources import Resource, Storage
+
+
+@dataclass(frozen=True)
+class Step:
+    """One pass, or several per-pixel passes fused into one shader.
+
+    Passes are named by id and looked up on each frame, so a plan outlives changes of their numbers.
+    """
+
+    passes: tuple[str, ...]
+    reads: tuple[Resource, ...]
+    #: The outputs that something reads. The others are not made.
+    writes: tuple[Resource, ...]
+    #: The final shader, for a step that draws.
+    fragment: Source | None
+    #: Ids of the resources that no later step reads.
+    frees: tuple[str, ...]
+
+    @property
+    def id(self) -> str:
+        return self.passes[-1]
+
+
+@dataclass(frozen=True)
+class Lifetime:
+    """The steps from a resource's making to its last use, and the slot of memory that it gets."""
+
+    resource: Resource
+    first: int
+    last: int
+    slot: int | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    targets: tuple[Resource, ...]
+    steps: tuple[Step, ...]
+    #: Ids of the resources that outlive the frame, since something more changeable reads them.
+    kept: frozenset[str]
+    lifetimes: Mapping[str, Lifetime]
+    slots: tuple[Storage, ...]

@@ -1,0 +1,72 @@
+"""What a viewport asks of the renderer, and what it gets back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from passloom.api.port import Bounds
+from passloom.document.model import Document
+from passloom.ir.resources import Size
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Long work on a node: what it is, and how far it has come if that is known."""
+
+    node: str
+    what: str
+    fraction: float | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    document: Document
+    #: What to draw; "" for no picture, only thumbnails and errors.
+    address: str
+    frame: int
+    size: Size
+    #: Let simulations and feedback go on from their current state after an edit, as in playback.
+    carry: bool = False
+    #: The addresses to make thumbnails of, each with the key of the one that the caller holds.
+    thumbnails: Mapping[str, bytes] = field(default_factory=dict)
+    thumbnail_size: Size = (160, 90)
+    #: Also return what `Renderer.read` would.
+    values: bool = False
+    #: Nodes whose background work the user has cancelled.
+    halted: frozenset[str] = frozenset()
+    #: Called on the GL thread during replays and slow tasks.
+    on_progress: Callable[[Progress], None] | None = None
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    key: bytes
+    #: Display-encoded RGBA bytes, (height, width, 4), top row first.
+    pixels: np.ndarray
+
+
+@dataclass(frozen=True)
+class Shown:
+    request: Request
+    #: Like a thumbnail's pixels; None if the address could not be drawn.
+    picture: np.ndarray | None
+    #: Only those that differ from the ones that the caller holds.
+    thumbnails: Mapping[str, Thumbnail]
+    #: Why each failing node fails, among those that this request reached.
+    errors: Mapping[str, str]
+    #: Nodes that are sound but cannot run, each with the failing node that it waits for.
+    blocked: Mapping[str, str]
+    #: Background work that goes on. Ask again to advance it and to see its result.
+    pending: tuple[Progress, ...]
+    #: Whether the picture rests on state carried across an edit, and so differs from an export.
+    live: bool
+    #: The box around what the picture shows.
+    bounds: Bounds | None
+    values: Any
+    seconds: float
+
+
+class Interrupted(Exception):
+    """`Renderer.interrupt` ended a replay. The frames that it had reached are not lost."""
