@@ -89,7 +89,8 @@ def write_vertices(path: Path, names: list[str], rows: np.ndarray) -> None:
 def _read_header(stream: BinaryIO) -> tuple[bool, dict[str, _Element]]:
     if decode(stream.readline(80)).strip().lower() != "ply":
         raise ValueError('not a PLY file: its first line is not "ply"')
-    encoding, element, elements = "ascii", _Element(0), {}
+    encoding, element = "ascii", _Element(0)
+    elements: dict[str, _Element] = {}
     while stream.tell() < _MAX_HEADER_BYTES and (line := stream.readline(_MAX_HEADER_BYTES)):
         match decode(line).split():
             case ["end_header"]:
@@ -125,11 +126,13 @@ def _read_table(data: bytes, offset: int, element: _Element) -> tuple[Table, int
     table = Table({}, {})
     for name, declared, _, length in element.properties:
         with np.errstate(all="ignore"):
-            values = np.concatenate([run[name].ravel() for run in runs] or [[]]).astype(declared)
+            values = np.concatenate([run[name].ravel() for run in runs] or [np.empty(0)]).astype(
+                declared
+            )
         if length is None:
             table.columns[name] = values
         else:
-            lengths = np.concatenate([run[f"{name} length"] for run in runs] or [[]])
+            lengths = np.concatenate([run[f"{name} length"] for run in runs] or [np.empty(0)])
             table.lists[name] = Lists(lengths.astype(np.int64), values)
     return table, offset
 

@@ -1,0 +1,79 @@
+"""Triangles from polygons, and normals from triangles."""
+
+import numpy as np
+
+from passloom.files.arrays import distinct_rows
+
+CREASE_ANGLE = np.radians(40)  # a chamfer of 45 degrees stays sharp, a ten-sided tube is smooth
+_MAX_VALENCE = 128  # comparing the faces at a vertex is quadratic in their number
+
+
+def fan(lengths: np.ndarray) -> np.ndarray:
+    """Triangles (T, 3) for polygons of these lengths, as indices into all their corners."""
+    counts = np.maximum(lengths - 2, 0)
+    first = np.repeat(np.cumsum(lengths) - lengths, counts)
+    step = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+    return np.column_stack([first, first + step + 1, first + step + 2])
+
+
+def normalized(vectors: np.ndarray) -> np.ndarray:
+    """Unit vectors, and zero for those that have no direction."""
+    lengths = np.sqrt(_dot(vectors, vectors))[:, None]
+    usable = np.isfinite(lengths) & (lengths > 0)
+    return np.divide(vectors, lengths, out=np.zeros_like(vectors), where=usable)
+
+
+def corner_normals(positions: np.ndarray, triangles: np.ndarray) -> np.ndarray:
+    """A float32 unit normal for each corner (3T, 3), smooth except across creases.
+
+    It is the mean over the faces at that position that are within the crease angle of its own,
+    weighted by their angles so that the triangulation does not show (Thuermer and Wuethrich 1998).
+    """
+    faces, angles = _face_normals_and_angles(positions, triangles)
+    faces = np.repeat(faces, 3, axis=0)
+    weighted = faces * angles[:, None]
+    vertices = distinct_rows(positions)[1][triangles.ravel()]
+    sums = np.column_stack([np.bincount(vertices, column) for column in weighted.T])
+    normals = normalized(sums.astype(np.float32))[vertices]
+
+    # Faces within half the angle of their mean are within the whole angle of each other.
+    strays = _dot(normals, faces) < np.cos(CREASE_ANGLE / 2)
+    creased = np.flatnonzero(np.bincount(vertices, strays)[vertices])
+    creased = creased[np.argsort(vertices[creased], kind="stable")]
+    normals[creased] = _creased_normals(vertices[creased], faces[creased], weighted[creased])
+    normals[~normals.any(axis=1)] = (0, 1, 0)  # triangles without area
+    return normals
+
+
+def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.einsum("...i,...i", a, b)
+
+
+def _face_normals_and_angles(
+    positions: np.ndarray, triangles: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    # At unit size, the fourth powers below neither overflow nor vanish in float32.
+    size = np.ptp(positions, axis=0).max() or 1
+    corners = positions[triangles]
+    edges = (np.roll(corners, -1, axis=1) - corners) / size
+    areas = np.cross(edges[:, 0], edges[:, 1])
+    sines = np.sqrt(_dot(areas, areas))[:, None]
+    angles = np.arctan2(sines, -_dot(edges, np.roll(edges, 1, axis=1)))
+    return normalized(areas), angles.ravel()
+
+
+def _creased_normals(vertices: np.ndarray, faces: np.ndarray, weighted: np.ndarray) -> np.ndarray:
+    """For corners sorted by vertex. Each round adds one more of its vertex's faces to each."""
+    first = np.searchsorted(vertices, vertices)
+    valence = np.bincount(vertices)[vertices]
+    crowded = valence > _MAX_VALENCE
+    sums = faces * crowded[:, None]
+    active = np.flatnonzero(~crowded)
+    for step in range(_MAX_VALENCE):
+        active = active[valence[active] > step]
+        if not len(active):
+            break
+        other = first[active] + step
+        close = _dot(faces[active], faces[other]) >= np.cos(CREASE_ANGLE)
+        sums[active[close]] += weighted[other[close]]
+    return normalized(sums)
