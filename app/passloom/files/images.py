@@ -54,6 +54,7 @@ def image_size(path: Path) -> tuple[int, int]:
         if suffix == ".npy":
             height, width, _ = _map_pixels(path).shape
             return width, height
+        _check_png(path, whole=False)
         with _opened(path) as source:
             _, _, width, height = _frame(source)
             swap, _, _ = _orientation(source)
@@ -66,6 +67,7 @@ def read_image(path: Path) -> np.ndarray:
     with reading(path):
         if suffix == ".npy":
             return _to_rgba(unit_range(_map_pixels(path)))
+        _check_png(path, whole=True)
         with _opened(path) as source:
             swap, row_step, column_step = _orientation(source)
             pixels = _read_frame(source)
@@ -125,6 +127,23 @@ def _map_pixels(path: Path) -> np.ndarray:
     return np.atleast_3d(array)
 
 
+def _check_png(path: Path, *, whole: bool) -> None:
+    """Test a PNG's checksums ahead of OpenImageIO, whose libpng would print what it finds."""
+    from PIL.PngImagePlugin import PngImageFile
+
+    with path.open("rb") as stream:
+        if stream.read(4) != b"\x89PNG":
+            return
+        stream.seek(0)
+        try:
+            image = PngImageFile(stream)
+            _check_size(*image.size)
+            if whole:
+                image.verify()
+        except (OSError, SyntaxError) as error:
+            raise ValueError("the image is damaged or truncated") from error
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
     import OpenImageIO as oiio
@@ -160,17 +179,16 @@ def _read_frame(source: Any) -> np.ndarray:
     spec = source.spec()
     if spec.deep or spec.depth > 1:
         raise ValueError("deep and volume images are not supported")
-    # OpenImageIO sorts colour and alpha ahead of any other channels.
-    if spec.alpha_channel in (1, 3):
-        count = spec.alpha_channel + 1
-    else:
-        count = 1 if spec.z_channel == 1 else min(spec.nchannels, 3)
+    # OpenImageIO sorts colour and alpha ahead of other channels. It marks no alpha in a grey TGA.
+    alpha = 1 if (source.format_name(), spec.nchannels) == ("targa", 2) else spec.alpha_channel
+    colors = 1 if spec.z_channel == 1 else min(spec.nchannels, 3)
+    count = alpha + 1 if alpha in (1, 3) else colors
     if "RY" in spec.channelnames:
         raise ValueError("luminance-chroma EXR is not supported; save it as RGB")
     stored = source.read_image(0, 0, 0, count, "float")
     if stored is None or source.has_error:
         raise ValueError("the image is damaged or truncated")
-    pixels = _to_rgba(np.atleast_3d(stored), grey_alpha=spec.alpha_channel == 1)
+    pixels = _to_rgba(np.atleast_3d(stored), grey_alpha=alpha == 1)
     associated = source.format_name() in ("openexr", "tiff")
     if associated and not spec.get_int_attribute("oiio:UnassociatedAlpha"):
         with np.errstate(over="ignore", invalid="ignore"):
