@@ -52,7 +52,7 @@ def predict(particles: Particles, constants: Constants, begin: int, end: int) ->
 
 @kernel
 def find_multipliers(
-    particles: Particles, lists: Lists, constants: Constants, begin: int, end: int
+    particles: Particles, lists: Lists, constants: Constants, begin: int, end: int, gain: float
 ) -> None:
     """Solve each particle's density constraint alone. The multiplier's sign is left out."""
     for first in range(begin, end, LANES):
@@ -70,7 +70,7 @@ def find_multipliers(
         solid, solid_push = solid_share(particles, constants, first, point)
         own += solid_push
         excess = maximum(weight * (1 / REST_WEIGHT) + solid - 1, 0)
-        multiplier = excess / (GRADIENT**2 * (others + dot(own, own)) + _RELAXATION)
+        multiplier = gain * excess / (GRADIENT**2 * (others + dot(own, own)) + _RELAXATION)
         write(particles.weighted, first, point, multiplier)
 
 
@@ -101,36 +101,36 @@ def measure_motion(particles: Particles, begin: int, end: int) -> None:
 def smooth_velocities(
     particles: Particles, lists: Lists, constants: Constants, begin: int, end: int
 ) -> None:
-    """Apply XSPH viscosity and artificial pressure, and find the curl if confinement needs it.
+    """Apply XSPH viscosity, artificial pressure and friction, and find the curl if it is needed.
 
     The artificial pressure is the paper's (poly6 / poly6(0.2))^4 along the gradient. It acts once
     a substep, as a force, so that its strength does not change with substeps and iterations.
+    Distances and gradients are those of the last iteration.
     """
     for first in range(begin, end, LANES):
-        point, velocity = read(particles.position, first)[0], read(particles.moved, first)[0]
+        point, velocity = read(particles.weighted, first)[0], read(particles.moved, first)[0]
         drag = repulsion = curl = vectors(0, 0, 0)
         total = lanes(0)
         for entry in span(lists, first):
-            offset = point - gather(particles.position, lists.slots, entry)[0]
+            offset = point - gather(particles.weighted, lists.slots, entry)[0]
             relative = gather(particles.moved, lists.slots, entry)[0] - velocity
-            squared = dot(offset, offset)
-            weight, slope = poly6(squared), spiky(squared)[1]
+            weight, slope = poly6(dot(offset, offset)), load(lists.slopes, entry)
             total += weight
             drag += relative * weight
             weight *= weight
             repulsion += offset * (weight * weight * slope)
             if constants.vorticity:
-                store(lists.slopes, entry, slope)
                 curl += cross(relative, offset * slope)
         # In a crowd the weights add up to more than 1, and would overshoot the mean.
         velocity += drag * minimum(1 / maximum(total, 1), constants.viscosity / REST_WEIGHT)
         velocity += _limited(repulsion * (constants.repulsion / _CLUMP_WEIGHT**4), _LONGEST_PUSH)
+        velocity /= 1 + constants.friction * solid_share(particles, constants, first, point)[0]
         write(particles.velocity, first, velocity, 0)
         if constants.vorticity:
             curl *= GRADIENT * REST_WEIGHT / maximum(total, REST_WEIGHT)
             squared = dot(curl, curl)
             write(particles.curl, first, curl, 0)
-            write(particles.weighted, first, point, squared * inverse_root(squared))
+            write(particles.previous, first, point, squared * inverse_root(squared))
 
 
 @kernel
@@ -139,10 +139,10 @@ def confine_vorticity(
 ) -> None:
     """Spin particles about the nearby peak of the curl, to return what damping took."""
     for first in range(begin, end, LANES):
-        point, mine = read(particles.weighted, first)
+        point, mine = read(particles.previous, first)
         uphill = vectors(0, 0, 0)
         for entry in span(lists, first):
-            other, theirs = gather(particles.weighted, lists.slots, entry)
+            other, theirs = gather(particles.previous, lists.slots, entry)
             uphill += (other - point) * ((theirs - mine) * load(lists.slopes, entry))
         # Where the curl is level, as in a rigid spin, the direction is noise and must fade out.
         uphill *= inverse_root(dot(uphill, uphill) + 0.01 * mine * mine)

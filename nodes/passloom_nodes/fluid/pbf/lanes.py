@@ -7,6 +7,7 @@ other and with plain numbers. Records are the rows of an (n, 4) float32 array. N
 bounds.
 """
 
+import itertools
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -18,6 +19,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, models, register_model
 
 LANES = 4
+"""Particles in a block. It equals the length of a record, so gathers are square transpositions."""
 SCAN = 8
 """Candidates that the neighbour search tests at once."""
 
@@ -119,10 +121,9 @@ def maximum(a: Any, b: Any) -> Any:
     raise NotImplementedError("only for kernels")
 
 
-for _name in "add", "sub", "mul":
+for _name in "add", "sub", "mul", "truediv":
     for _prefix in "", "i":
-        _define(getattr(operator, _prefix + _name), getattr(ir.IRBuilder, "f" + _name))
-_define(operator.truediv, ir.IRBuilder.fdiv)
+        _define(getattr(operator, _prefix + _name), getattr(ir.IRBuilder, "f" + _name[-3:]))
 _define(minimum, _call("minnum"))
 _define(maximum, _call("maxnum"))
 
@@ -164,7 +165,7 @@ def _halve_exponent(_: Any, value: Any) -> Any:
     def emit(_: Any, builder: Any, __: Any, args: Any) -> Any:
         bits = builder.bitcast(builder.extract_value(args[0], 0), ir.VectorType(_INT, LANES))
         half = builder.lshr(bits, _splat(builder, _INT(1)))
-        guess = builder.sub(_splat(builder, _INT(0x5F1FFFF9)), half)
+        guess = builder.sub(_splat(builder, _INT(0x5F0B3800)), half)
         return cgutils.pack_array(builder, [builder.bitcast(guess, _LANES)])
 
     return _lanes(value), emit
@@ -172,9 +173,13 @@ def _halve_exponent(_: Any, value: Any) -> Any:
 
 @inline
 def inverse_root(x: Lanes) -> Lanes:
-    """1 / sqrt(x) within 0.07%, and finite at 0: a guess from the bits and one Newton step."""
+    """1 / sqrt(x) within 0.1%, and finite at 0: a guess from the bits and one Newton step.
+
+    The guess is 2^(-1/3) of the answer, which takes the factor of a half out of the step. Both
+    constants are fitted for the least worst error.
+    """
     guess = _halve_exponent(x)
-    return 0.703952253 * guess * (2.38924456 - x * guess * guess)
+    return guess * (1.89100 - x * guess * guess)
 
 
 @inline
@@ -312,3 +317,27 @@ def store_sum(_: Any, target: Any, at: Any, source: Any, start: Any, addend: Any
         builder.store(values, _address(context, builder, target, *args[:2], wide), align=4)
 
     return types.void(target, types.intp, source, types.intp, types.uint32), emit
+
+
+@intrinsic
+def interleave(_: Any, target: Any, at: Any, source: Any, bounds: Any, skip: Any, pad: Any) -> Any:
+    """Write the next four entries of four uint32 lists in turns, with `pad` where one has ended.
+
+    List n is `source[bounds[n] : bounds[n + 1]]`, and its first `skip` entries are passed over.
+    """
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        four = ir.VectorType(_INT, 4)
+        edges = cgutils.unpack_tuple(builder, args[3])
+        rows = []
+        for start, stop in itertools.pairwise(edges):
+            start = builder.add(start, args[4])
+            row = builder.load(_address(context, builder, source, args[2], start, four), align=4)
+            left = _splat(builder, builder.trunc(builder.sub(stop, start), _INT))
+            real = builder.icmp_signed("<", four([0, 1, 2, 3]), left)
+            rows.append(builder.select(real, row, _splat(builder, args[5])))
+        first = _address(context, builder, target, *args[:2], four)
+        for n, column in enumerate(_transpose(builder, rows)):
+            builder.store(column, builder.gep(first, [_INT(n)]), align=4)
+
+    return types.void(target, types.intp, source, bounds, types.intp, types.uint32), emit

@@ -56,6 +56,7 @@ class Settings:
     box_min: Sequence[float]
     box_max: Sequence[float]
     substeps: int = 4
+    """Below a spacing of 12 mm each is cut into ceil(sqrt(12 mm / spacing)) steps."""
     iterations: int = 2
     viscosity: float = 0.02
     """XSPH: the share of the way to its neighbours' velocity that a particle goes each substep."""

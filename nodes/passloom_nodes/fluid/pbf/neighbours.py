@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from .lanes import LANES, SCAN, inline, kernel, store_sum, within_one
+from .lanes import LANES, SCAN, inline, interleave, kernel, store_sum, within_one
 from .model import Floats
 from .workspace import Grid, Lists, Particles
 
@@ -62,11 +62,6 @@ def _row(grid: Grid, y: int, z: int) -> int:
     return (_wrap(y, grid.shape[1]) * grid.shape[2] + _wrap(z, grid.shape[2])) * grid.shape[0]
 
 
-@inline
-def _rows(grid: Grid, y: int, z: int) -> tuple[int, int, int]:
-    return _row(grid, y, z - 1), _row(grid, y, z), _row(grid, y, z + 1)
-
-
 @kernel
 def find_cells(points: Floats, grid: Grid, begin: int, end: int) -> None:
     for i in range(np.uint64(begin), np.uint64(end)):
@@ -106,15 +101,17 @@ def reorder(particles: Particles, grid: Grid, begin: int, end: int) -> None:
 
 
 @kernel
-def search(particles: Particles, grid: Grid, lists: Lists, part: int, begin: int, end: int) -> bool:
-    """List the neighbours of a part's slots. Return whether there was room for them."""
+def search(particles: Particles, grid: Grid, lists: Lists, part: int, begin: int, end: int) -> None:
+    """List the neighbours of a part's slots, or leave the part marked as full."""
+    lists.full[part] = True
     room = len(lists.slots) // len(lists.full)
     cursor, limit = part * room, (part + 1) * room
-    found = lists.scratch[cursor:limit]
+    rows, found = lists.scratch[cursor : cursor + 9], lists.scratch[cursor + 9 : limit]
+    # Padding reads up to a list's length past the last list, so only half of `found` is filled.
+    most = len(found) // 2 - SCAN
     columns = grid.columns[0], grid.columns[1], grid.columns[2]
     dummy, length = len(particles.position) - 1, grid.shape[0]
     last_y = last_z = -1
-    rows = (0, 0, 0, 0, 0, 0, 0, 0, 0)
     for first in range(begin, end, LANES):
         # The lanes' lists go into `found` end to end, and these are their five boundaries.
         a = b = c = d = e = 0
@@ -127,7 +124,8 @@ def search(particles: Particles, grid: Grid, lists: Lists, part: int, begin: int
             point = columns[0][i], columns[1][i], columns[2][i]
             x, y, z = _cell(grid, point[0], point[1], point[2])
             if y != last_y or z != last_z:
-                rows = _rows(grid, y - 1, z) + _rows(grid, y, z) + _rows(grid, y + 1, z)
+                for k in range(9):
+                    rows[k] = _row(grid, y + k // 3 - 1, z + k % 3 - 1)
                 last_y, last_z = y, z
             # A window that passes the end of its row goes on at the start, in a second round.
             left = _wrap(x - SLICES, length)
@@ -136,8 +134,8 @@ def search(particles: Particles, grid: Grid, lists: Lists, part: int, begin: int
                 for row in rows:
                     start = np.int64(grid.cell_start[np.uint64(row + left)])
                     stop = np.int64(grid.cell_start[np.uint64(row + min(right, length))])
-                    if e + stop - start + SCAN > room:
-                        return False
+                    if e + stop - start > most:
+                        return
                     while start < stop:
                         near = within_one(columns, start, point)
                         near &= (1 << min(stop - start, SCAN)) - 1
@@ -146,13 +144,11 @@ def search(particles: Particles, grid: Grid, lists: Lists, part: int, begin: int
                         start += SCAN
                 left, right = 0, right - length
         longest = max(b - a, c - b, d - c, e - d)
-        if cursor + longest * LANES > limit:
-            return False
+        if cursor + (longest + 3) * LANES > limit:
+            return
         lists.spans[first // LANES, 0] = cursor
-        for k in range(longest):
-            for start, stop in (a, b), (b, c), (c, d), (d, e):
-                entry = found[np.uint64(start + k)]
-                lists.slots[np.uint64(cursor)] = entry if start + k < stop else dummy
-                cursor += 1
+        for k in range(0, longest, 4):
+            interleave(lists.slots, cursor + k * LANES, found, (a, b, c, d, e), k, dummy)
+        cursor += longest * LANES
         lists.spans[first // LANES, 1] = cursor
-    return True
+    lists.full[part] = False

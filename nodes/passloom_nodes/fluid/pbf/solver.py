@@ -12,10 +12,25 @@ from .model import Emitter, Floats, Settings, State
 from .workspace import SPACING, Constants, Grid, Lists, Particles, make_lists, make_particles
 
 # The stages of a substep. All threads finish one before any starts the next.
-ADMIT, PREDICT, SORT, REORDER, SEARCH, MULTIPLY, PUSH, LAST_PUSH, SMOOTH, CONFINE = range(10)
+ADMIT, PREDICT, SORT, REORDER, SEARCH = range(5)
+OVERSHOOT, MULTIPLY, PUSH, LAST_PUSH, SMOOTH, CONFINE = range(5, 11)
 
 _SMALLEST_PART = 512  # Particles: with fewer, waking a thread costs more than it saves.
 _STANDARD_GRAVITY = 9.81
+
+# The first of several iterations pushes this much harder. It stiffens a deep column as one more
+# iteration would, and the next iteration removes the short waves it excites. At 3 a pool boils.
+_OVERSHOOT = 2.0
+
+# Strengths at a setting of 1, in units made of the kernel radius and standard gravity.
+_REPULSION = 10.0
+_VORTICITY = 0.5
+# Drag along solids, which stands for a boundary layer far thinner than a particle. It is fitted to
+# the surge front of Martin and Moyce (1952).
+_FRICTION = 1.0
+
+_FINE_SPACING = 0.012  # Metres.
+_MOST_CUTS = 16
 
 
 def advance(state: State, settings: Settings, seconds: float, emit: Emitter | None = None) -> State:
@@ -27,15 +42,23 @@ def advance(state: State, settings: Settings, seconds: float, emit: Emitter | No
     capacity = sum(len(batch.positions) for batch in (state, *arrivals) if batch)
     if capacity == 0:
         return state
-    frame = Frame(settings, seconds / settings.substeps, capacity)
+    # A fluid sags by gravity x step^2 / spacing, so a fine one needs shorter steps to look alike.
+    cuts = min(math.ceil(math.sqrt(_FINE_SPACING / settings.spacing)), _MOST_CUTS)
+    frame = Frame(settings, seconds / settings.substeps / cuts, capacity)
     frame.add(state)
-    stages = [PREDICT, SORT, REORDER, SEARCH, *[MULTIPLY, PUSH] * (settings.iterations - 1)]
-    stages += [MULTIPLY, LAST_PUSH, SMOOTH] + [CONFINE] * bool(settings.vorticity)
+    stages = _stages(settings) * cuts
     for batch in arrivals:
         if batch:
             frame.add(batch)
         frame.run(stages)
     return frame.state()
+
+
+def _stages(settings: Settings) -> list[int]:
+    stages = [PREDICT, SORT, REORDER, SEARCH]
+    for iteration in range(settings.iterations - 1):
+        stages += [MULTIPLY if iteration else OVERSHOOT, PUSH]
+    return stages + [MULTIPLY, LAST_PUSH, SMOOTH] + [CONFINE] * bool(settings.vorticity)
 
 
 class Frame:
@@ -107,8 +130,9 @@ def _constants(settings: Settings, radius: float, seconds: float) -> Constants:
         wall_max=triple(settings.box_max + shortfall / 2),
         gravity=triple(settings.gravity, radius / seconds**2),
         viscosity=float(settings.viscosity),
-        vorticity=settings.vorticity * 0.5 * math.sqrt(fall),
-        repulsion=settings.artificial_pressure * min(10 * fall, 0.1),
+        vorticity=settings.vorticity * _VORTICITY * math.sqrt(fall),
+        friction=_FRICTION * math.sqrt(fall),
+        repulsion=settings.artificial_pressure * _REPULSION * min(fall, 0.01),
         has_collider=collider is not None,
         collider_origin=triple(collider.origin if collider else (0, 0, 0)),
         collider_cell=float(collider.cell / radius) if collider else 1.0,
@@ -151,9 +175,10 @@ def _run(
             elif stage == REORDER:
                 neighbours.reorder(particles, grid, begin, end)
             elif stage == SEARCH:
-                lists.full[part] = not neighbours.search(particles, grid, lists, part, begin, end)
-            elif stage == MULTIPLY:
-                dynamics.find_multipliers(particles, lists, constants, begin, end)
+                neighbours.search(particles, grid, lists, part, begin, end)
+            elif stage in (OVERSHOOT, MULTIPLY):
+                gain = _OVERSHOOT if stage == OVERSHOOT else 1.0
+                dynamics.find_multipliers(particles, lists, constants, begin, end, gain)
             elif stage == SMOOTH:
                 dynamics.smooth_velocities(particles, lists, constants, begin, end)
             elif stage == CONFINE:

@@ -32,6 +32,7 @@ class Constants(NamedTuple):
     viscosity: float
     vorticity: float
     repulsion: float
+    friction: float
     has_collider: bool
     collider_origin: Floats
     collider_cell: float
@@ -46,9 +47,9 @@ class Particles(NamedTuple):
     position: Floats
     velocity: Floats
     previous: Floats
-    """The position before the substep."""
+    """The position before the substep. Once that is used, a position and the size of the curl."""
     weighted: Floats
-    """A position with a fourth value for the neighbours to read, such as the multiplier."""
+    """The position that the lists' slopes belong to, and the constraint's multiplier."""
     moved: Floats
     """The substep's whole displacement, which is the velocity before smoothing."""
     curl: Floats
@@ -91,7 +92,8 @@ def make_particles(capacity: int) -> Particles:
     slots = capacity + LANES
     records = np.zeros((len(Particles._fields) - 1, slots + 1, 4), np.float32)
     particles = Particles(np.zeros(slots, np.uint32), *records)
-    particles.position[-1, 0] = particles.weighted[-1, 0] = particles.contact[:, 3] = FAR
+    for points in particles.position, particles.previous, particles.weighted:
+        points[-1, 0] = FAR
     return particles
 
 
