@@ -6,15 +6,14 @@ to a SIMD lane. A particle only ever gathers from its neighbours, in the order o
 result has the same bits for any number of threads.
 
     model       the public records
-    solver      one frame: units, emission and the order of the stages
+    solver      one frame: units, strengths and emission
+    substep     the order of the stages, and the parallel loop
     workspace   the arrays and constants that the stages share
     neighbours  cell sort and neighbour lists
     dynamics    prediction, the density constraint, viscosity and vorticity
+    smoothing   the poly6 and spiky kernels
     boundaries  the tank and the collider
     lanes       a portable SIMD type for numba
-
-numba checks a cached kernel against its own file only. After editing one of these modules,
-delete this package's `__pycache__`.
 """
 
 from .model import Collider, Emitter, Settings, State

@@ -206,7 +206,7 @@ def load(_: Any, array: Any, start: Any) -> Any:
     """`Lanes` from consecutive floats."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        address = _address(context, builder, array, *args, _LANES)
+        address = _address(context, builder, array, args[0], args[1], _LANES)
         return cgutils.pack_array(builder, [builder.load(address, align=4)])
 
     return _lanes(array, types.intp), emit
@@ -217,7 +217,7 @@ def store(_: Any, array: Any, start: Any, value: Any) -> Any:
     """`Lanes` to consecutive floats."""
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
-        address = _address(context, builder, array, *args[:2], _LANES)
+        address = _address(context, builder, array, args[0], args[1], _LANES)
         builder.store(builder.extract_value(args[2], 0), address, align=4)
 
     return types.void(array, types.intp, _lanes), emit
@@ -312,9 +312,9 @@ def store_sum(_: Any, target: Any, at: Any, source: Any, start: Any, addend: Any
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
         wide = ir.VectorType(_INT, SCAN)
-        values = builder.load(_address(context, builder, source, *args[2:4], wide), align=4)
+        values = builder.load(_address(context, builder, source, args[2], args[3], wide), align=4)
         values = builder.add(values, _splat(builder, args[4], SCAN))
-        builder.store(values, _address(context, builder, target, *args[:2], wide), align=4)
+        builder.store(values, _address(context, builder, target, args[0], args[1], wide), align=4)
 
     return types.void(target, types.intp, source, types.intp, types.uint32), emit
 
@@ -336,7 +336,7 @@ def interleave(_: Any, target: Any, at: Any, source: Any, bounds: Any, skip: Any
             left = _splat(builder, builder.trunc(builder.sub(stop, start), _INT))
             real = builder.icmp_signed("<", four([0, 1, 2, 3]), left)
             rows.append(builder.select(real, row, _splat(builder, args[5])))
-        first = _address(context, builder, target, *args[:2], four)
+        first = _address(context, builder, target, args[0], args[1], four)
         for n, column in enumerate(_transpose(builder, rows)):
             builder.store(column, builder.gep(first, [_INT(n)]), align=4)
 

@@ -62,12 +62,17 @@ class Settings:
     """XSPH: the share of the way to its neighbours' velocity that a particle goes each substep."""
     vorticity: float = 0.0
     """Strength of vorticity confinement, from 0 to about 1."""
-    artificial_pressure: float = 0.1
+    artificial_pressure: float = 0.2
     """Repulsion that keeps particles from clumping, from 0 to about 1."""
     gravity: Sequence[float] = (0.0, -9.81, 0.0)
     collider: Collider | None = None
 
     def __post_init__(self) -> None:
+        strengths = self.viscosity, self.vorticity, self.artificial_pressure
+        if not np.isfinite([self.spacing, *self.box_min, *self.box_max, *self.gravity]).all():
+            raise ValueError("spacing, box_min, box_max and gravity must be finite")
+        if not all(0 <= strength < np.inf for strength in strengths):
+            raise ValueError("viscosity, vorticity and artificial_pressure must be 0 or more")
         if not self.spacing > 0:
             raise ValueError(f"spacing must be positive, not {self.spacing}")
         if self.substeps < 1 or self.iterations < 1:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .lanes import LANES, SCAN, inline, interleave, kernel, store_sum, within_one
 from .model import Floats
-from .workspace import Grid, Lists, Particles
+from .workspace import Constants, Grid, Lists, Particles
 
 SLICES = 4
 """Cells to a kernel radius along x."""
@@ -21,9 +21,10 @@ _BIT_COUNTS = _BITS.sum(axis=1).astype(np.uint8)
 _BIT_PLACES = np.argsort(1 - _BITS, axis=1, kind="stable").astype(np.uint32).ravel()
 
 
-def make_grid(points: Floats, capacity: int) -> Grid:
+def make_grid(points: Floats, constants: Constants, capacity: int) -> Grid:
     """Make cells around the points. Particles elsewhere share these cells, at some cost in time."""
     bounds = np.array([(column.min(), column.max()) for column in points.T[:3]], np.float64)
+    bounds = bounds.clip(constants.wall_min[:, None], constants.wall_max[:, None])
     # A border of two radii leaves room for the window of the search and for a frame's motion.
     corner = np.floor(bounds[:, 0]) - 2
     shape = [int(side) for side in np.floor(bounds[:, 1]) + 3 - corner]
@@ -138,7 +139,7 @@ def search(particles: Particles, grid: Grid, lists: Lists, part: int, begin: int
                         return
                     while start < stop:
                         near = within_one(columns, start, point)
-                        near &= (1 << min(stop - start, SCAN)) - 1
+                        near &= (1 << min(int(stop - start), SCAN)) - 1
                         store_sum(found, e, _BIT_PLACES, near * SCAN, np.uint32(start))
                         e += _BIT_COUNTS[np.uint64(near)]
                         start += SCAN

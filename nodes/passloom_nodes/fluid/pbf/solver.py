@@ -3,27 +3,19 @@
 import math
 
 import numpy as np
-from numba import get_num_threads, njit, prange
-from numpy.typing import ArrayLike, NDArray
+from numba import get_num_threads
+from numpy.typing import ArrayLike
 
-from . import boundaries, dynamics, neighbours
-from .lanes import LANES
 from .model import Emitter, Floats, Settings, State
-from .workspace import SPACING, Constants, Grid, Lists, Particles, make_lists, make_particles
-
-# The stages of a substep. All threads finish one before any starts the next.
-ADMIT, PREDICT, SORT, REORDER, SEARCH = range(5)
-OVERSHOOT, MULTIPLY, PUSH, LAST_PUSH, SMOOTH, CONFINE = range(5, 11)
+from .neighbours import make_grid
+from .substep import ADMIT, plan, run_stages
+from .workspace import SPACING, Constants, Grid, make_lists, make_particles
 
 _SMALLEST_PART = 512  # Particles: with fewer, waking a thread costs more than it saves.
 _STANDARD_GRAVITY = 9.81
 
-# The first of several iterations pushes this much harder. It stiffens a deep column as one more
-# iteration would, and the next iteration removes the short waves it excites. At 3 a pool boils.
-_OVERSHOOT = 2.0
-
 # Strengths at a setting of 1, in units made of the kernel radius and standard gravity.
-_REPULSION = 10.0
+_REPULSION = 100.0
 _VORTICITY = 0.5
 # Drag along solids, which stands for a boundary layer far thinner than a particle. It is fitted to
 # the surge front of Martin and Moyce (1952).
@@ -46,19 +38,12 @@ def advance(state: State, settings: Settings, seconds: float, emit: Emitter | No
     cuts = min(math.ceil(math.sqrt(_FINE_SPACING / settings.spacing)), _MOST_CUTS)
     frame = Frame(settings, seconds / settings.substeps / cuts, capacity)
     frame.add(state)
-    stages = _stages(settings) * cuts
+    stages = plan(settings) * cuts
     for batch in arrivals:
         if batch:
             frame.add(batch)
         frame.run(stages)
     return frame.state()
-
-
-def _stages(settings: Settings) -> list[int]:
-    stages = [PREDICT, SORT, REORDER, SEARCH]
-    for iteration in range(settings.iterations - 1):
-        stages += [MULTIPLY if iteration else OVERSHOOT, PUSH]
-    return stages + [MULTIPLY, LAST_PUSH, SMOOTH] + [CONFINE] * bool(settings.vorticity)
 
 
 class Frame:
@@ -90,11 +75,13 @@ class Frame:
         if self.count == 0:
             return
         if self.grid is None:
-            self.grid = neighbours.make_grid(self.particles.position[: self.count], self.capacity)
+            self.grid = make_grid(
+                self.particles.position[: self.count], self.constants, self.capacity
+            )
         remaining = np.array([ADMIT] * (self.admitted < self.count) + stages, np.int64)
         while True:
             arrays = self.particles, self.grid, self.lists, self.field
-            done = _run(remaining, *arrays, self.constants, self.admitted, self.count)
+            done = run_stages(remaining, *arrays, self.constants, self.admitted, self.count)
             self.admitted, remaining = self.count, remaining[done:]
             if len(remaining) == 0:
                 return
@@ -132,64 +119,10 @@ def _constants(settings: Settings, radius: float, seconds: float) -> Constants:
         viscosity=float(settings.viscosity),
         vorticity=settings.vorticity * _VORTICITY * math.sqrt(fall),
         friction=_FRICTION * math.sqrt(fall),
+        # Past this length of step a full-strength force would throw neighbours past each other.
         repulsion=settings.artificial_pressure * _REPULSION * min(fall, 0.01),
         has_collider=collider is not None,
         collider_origin=triple(collider.origin if collider else (0, 0, 0)),
         collider_cell=float(collider.cell / radius) if collider else 1.0,
         radius=float(radius),
     )
-
-
-@njit(parallel=True, nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)
-def _run(
-    stages: NDArray[np.int64],
-    particles: Particles,
-    grid: Grid,
-    lists: Lists,
-    field: Floats,
-    constants: Constants,
-    admitted: int,
-    count: int,
-) -> int:
-    """Run stages until the lists overflow, and return how many are done.
-
-    One parallel loop serves all stages, since each such loop adds seconds of compiling.
-    """
-    parts, blocks = len(lists.full), (count + LANES - 1) // LANES
-    for done, stage in enumerate(stages):
-        if stage == SORT:
-            neighbours.sort(grid, count)
-            continue
-        for index in prange(parts):
-            part = np.int64(index)
-            begin = blocks * part // parts * LANES
-            end = min(blocks * (part + 1) // parts * LANES, count)
-            if stage == ADMIT:
-                boundaries.admit(particles.position, field, constants, max(begin, admitted), end)
-            elif stage == PREDICT:
-                dynamics.predict(particles, constants, begin, end)
-                if constants.has_collider:
-                    starts, goals = particles.moved, particles.weighted
-                    boundaries.slide(starts, goals, field, constants, begin, end)
-                neighbours.find_cells(particles.weighted, grid, begin, end)
-            elif stage == REORDER:
-                neighbours.reorder(particles, grid, begin, end)
-            elif stage == SEARCH:
-                neighbours.search(particles, grid, lists, part, begin, end)
-            elif stage in (OVERSHOOT, MULTIPLY):
-                gain = _OVERSHOOT if stage == OVERSHOOT else 1.0
-                dynamics.find_multipliers(particles, lists, constants, begin, end, gain)
-            elif stage == SMOOTH:
-                dynamics.smooth_velocities(particles, lists, constants, begin, end)
-            elif stage == CONFINE:
-                dynamics.confine_vorticity(particles, lists, constants, begin, end)
-            else:
-                dynamics.push_apart(particles, lists, constants, begin, end)
-            if constants.has_collider and stage in (REORDER, PUSH, LAST_PUSH):
-                boundaries.touch(particles, field, constants, begin, end, stage == REORDER)
-            if stage == LAST_PUSH:
-                dynamics.measure_motion(particles, begin, end)
-        for full in lists.full:
-            if full:
-                return done
-    return len(stages)
