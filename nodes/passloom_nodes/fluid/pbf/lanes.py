@@ -55,7 +55,7 @@ class _SimdModel(models.PrimitiveModel):
         super().__init__(manager, simd, ir.ArrayType(_LANES, simd.components))
 
 
-_lanes, _vectors = _SimdType(1), _SimdType(3)
+_lanes, _vectors, _sums = _SimdType(1), _SimdType(3), _SimdType(LANES)
 _records = types.Tuple((_vectors, _lanes))
 
 
@@ -237,10 +237,19 @@ def _record_address(context: Any, builder: Any, kind: Any, array: Any, row: Any)
     return _address(context, builder, kind, array, builder.mul(row, row.type(4)), _RECORD)
 
 
-def _read_rows(context: Any, builder: Any, kind: Any, array: Any, rows: Sequence[Any]) -> Any:
-    records = [
-        builder.load(_record_address(context, builder, kind, array, r), align=4) for r in rows
-    ]
+def _load_records(context: Any, builder: Any, kind: Any, array: Any, rows: Any) -> list[Any]:
+    return [builder.load(_record_address(context, builder, kind, array, r), align=4) for r in rows]
+
+
+def _gather_records(context: Any, builder: Any, kinds: Any, args: Any) -> list[Any]:
+    """Load records, given their array, an array of indices and a place in it."""
+    first = _address(context, builder, kinds[1], args[1], args[2], _INT)
+    rows = [builder.load(builder.gep(first, [_INT(lane)])) for lane in range(LANES)]
+    rows = [builder.zext(row, args[2].type) for row in rows]
+    return _load_records(context, builder, kinds[0], args[0], rows)
+
+
+def _split(context: Any, builder: Any, records: Sequence[Any]) -> Any:
     *xyz, w = _transpose(builder, records)
     fields = [cgutils.pack_array(builder, xyz), cgutils.pack_array(builder, [w])]
     return context.make_tuple(builder, _records, fields)
@@ -252,7 +261,7 @@ def read(_: Any, records: Any, first: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
         rows = [builder.add(args[1], args[1].type(lane)) for lane in range(LANES)]
-        return _read_rows(context, builder, records, args[0], rows)
+        return _split(context, builder, _load_records(context, builder, records, args[0], rows))
 
     return _records(records, types.intp), emit
 
@@ -261,13 +270,42 @@ def read(_: Any, records: Any, first: Any) -> Any:
 def gather(_: Any, records: Any, indices: Any, start: Any) -> Any:
     """As `read`, for the records named by consecutive uint32 indices."""
 
-    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        first = _address(context, builder, indices, args[1], args[2], _INT)
-        rows = [builder.load(builder.gep(first, [_INT(lane)])) for lane in range(LANES)]
-        rows = [builder.zext(row, args[2].type) for row in rows]
-        return _read_rows(context, builder, records, args[0], rows)
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _split(context, builder, _gather_records(context, builder, signature.args, args))
 
     return _records(records, indices, types.intp), emit
+
+
+@intrinsic
+def no_sums(_: Any) -> Any:
+    """A record of zeros for each lane, for `add_records`."""
+    return _sums(), lambda context, *_: context.get_constant_null(_sums)
+
+
+@intrinsic
+def add_records(_: Any, records: Any, indices: Any, start: Any, weights: Any, sums: Any) -> Any:
+    """Add the records that `gather` would read, times weights: one multiply-add for each."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        factors, totals = builder.extract_value(args[3], 0), cgutils.unpack_tuple(builder, args[4])
+        for lane, record in enumerate(_gather_records(context, builder, signature.args, args)):
+            term = builder.fmul(
+                record, _shuffle(builder, factors, factors, [lane] * 4), flags=_FLAGS
+            )
+            totals[lane] = builder.fadd(totals[lane], term, flags=_FLAGS)
+        return cgutils.pack_array(builder, totals)
+
+    return _sums(records, indices, types.intp, _lanes, _sums), emit
+
+
+@intrinsic
+def read_sums(_: Any, sums: Any) -> Any:
+    """The result of `add_records`, in the form that `read` gives."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return _split(context, builder, cgutils.unpack_tuple(builder, args[0]))
+
+    return _records(_sums), emit
 
 
 @intrinsic

@@ -92,13 +92,13 @@ def sort(grid: Grid, count: int) -> None:
 
 @kernel
 def reorder(particles: Particles, grid: Grid, begin: int, end: int) -> None:
-    """Move the predictions, which wait in `weighted` and `moved`, to their sorted slots."""
+    """Move the predictions, which wait in `anchor` and `shift`, to their sorted slots."""
     for i in range(np.uint64(begin), np.uint64(end)):
         old = grid.order[i]
         grid.sorted_ids[i] = particles.ids[old]
         for axis in range(3):
-            particles.position[i, axis] = grid.columns[axis, i] = particles.weighted[old, axis]
-            particles.previous[i, axis] = particles.moved[old, axis]
+            particles.position[i, axis] = grid.columns[axis, i] = particles.anchor[old, axis]
+            particles.previous[i, axis] = particles.shift[old, axis]
 
 
 @kernel

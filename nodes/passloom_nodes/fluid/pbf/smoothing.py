@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .lanes import Lanes, inline, inverse_root, maximum
+from .lanes import Lanes, inline, inverse_root, maximum, minimum
 from .workspace import SPACING
 
 _LATTICE = ((np.indices((3, 3, 3)).reshape(3, -1).T - 1) * SPACING) ** 2
@@ -15,6 +15,10 @@ REST_WEIGHT = float(_WEIGHTS.sum())
 
 GRADIENT = (45 / math.pi) / (315 / (64 * math.pi) * REST_WEIGHT)
 """Turns `spiky` into the gradient of density: its factor times the volume of a particle."""
+
+# Within a twentieth of the radius the push fades out. Sums of slope times position then stay small
+# enough to subtract in float32.
+_STEEPEST = 20.0
 
 _LAYER_DENSITY = float(_WEIGHTS[:9].sum()) / REST_WEIGHT / (1 - SPACING**2) ** 4
 _LAYER_GRADIENT = 2 * math.pi / 3 / SPACING**2
@@ -32,7 +36,7 @@ def spiky(squared_distance: Lanes) -> tuple[Lanes, Lanes]:
     inverse = inverse_root(squared_distance)
     gap = maximum(1 - squared_distance * inverse, 0)
     size = gap * gap
-    return size, size * inverse
+    return size, size * minimum(inverse, _STEEPEST)
 
 
 @inline

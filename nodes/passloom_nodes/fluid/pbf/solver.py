@@ -38,7 +38,7 @@ def advance(state: State, settings: Settings, seconds: float, emit: Emitter | No
     cuts = min(math.ceil(math.sqrt(_FINE_SPACING / settings.spacing)), _MOST_CUTS)
     frame = Frame(settings, seconds / settings.substeps / cuts, capacity)
     frame.add(state)
-    stages = plan(settings) * cuts
+    stages = plan(settings, frame.fall) * cuts
     for batch in arrivals:
         if batch:
             frame.add(batch)
@@ -52,7 +52,9 @@ class Frame:
     def __init__(self, settings: Settings, substep_seconds: float, capacity: int) -> None:
         self.radius = settings.spacing / SPACING
         self.speed = self.radius / substep_seconds
-        self.constants = _constants(settings, self.radius, substep_seconds)
+        # Forces are measured against standard gravity, which keeps scenes of any size similar.
+        self.fall = _STANDARD_GRAVITY * substep_seconds**2 / self.radius
+        self.constants = _constants(settings, self.radius, self.fall)
         distances = settings.collider.distances if settings.collider else np.zeros((2, 2, 2))
         # Always read-only, because numba would compile again for the other kind of array.
         self.field = np.ascontiguousarray(distances, np.float32).view()
@@ -103,19 +105,17 @@ def _scale(target: Floats, source: Floats, factor: float) -> None:
         np.multiply(source[:, axis], np.float32(factor), out=target[:, axis])
 
 
-def _constants(settings: Settings, radius: float, seconds: float) -> Constants:
+def _constants(settings: Settings, radius: float, fall: float) -> Constants:
     def triple(vector: ArrayLike, unit: float = radius) -> Floats:
         return np.divide(vector, unit).astype(np.float32)
 
     # A tank thinner than a particle holds its particles on its middle plane.
     shortfall = np.maximum(settings.spacing - np.subtract(settings.box_max, settings.box_min), 0)
-    # Forces are measured against standard gravity, which keeps scenes of any size similar.
-    fall = _STANDARD_GRAVITY * seconds**2 / radius
     collider = settings.collider
     return Constants(
         wall_min=triple(settings.box_min - shortfall / 2),
         wall_max=triple(settings.box_max + shortfall / 2),
-        gravity=triple(settings.gravity, radius / seconds**2),
+        gravity=triple(settings.gravity, _STANDARD_GRAVITY / fall),
         viscosity=float(settings.viscosity),
         vorticity=settings.vorticity * _VORTICITY * math.sqrt(fall),
         friction=_FRICTION * math.sqrt(fall),

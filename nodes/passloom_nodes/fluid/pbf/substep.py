@@ -15,19 +15,24 @@ from .workspace import Constants, Grid, Lists, Particles
 
 # All threads finish a stage before any starts the next.
 ADMIT, PREDICT, SORT, REORDER, SEARCH = range(5)
-OVERSHOOT, MULTIPLY, PUSH, LAST_PUSH, SMOOTH, CONFINE = range(5, 11)
+OVERSHOOT, SOLVE, SOLVE_AGAIN, PUSH, LAST_PUSH, SMOOTH, CURL, CONFINE = range(5, 13)
 
 # The first of several iterations pushes this much harder. It stiffens a deep column as one more
 # iteration would, and the next iteration removes the short waves it excites. At 3 a pool boils.
 _OVERSHOOT = 2.0
 
+# In a substep this short the gradients barely turn, so every second iteration keeps them and finds
+# only the density anew, at half the cost. With steps three times as long a deep pool would boil.
+_SHORT_FALL = 0.002
 
-def plan(settings: Settings) -> list[int]:
-    """The stages of one substep."""
-    stages = [PREDICT, SORT, REORDER, SEARCH]
-    for iteration in range(settings.iterations - 1):
-        stages += [MULTIPLY if iteration else OVERSHOOT, PUSH]
-    return stages + [MULTIPLY, LAST_PUSH, SMOOTH] + [CONFINE] * bool(settings.vorticity)
+
+def plan(settings: Settings, fall: float) -> list[int]:
+    """The stages of one substep, in which standard gravity moves a particle `fall` radii."""
+    reuse = fall < _SHORT_FALL and settings.iterations > 2
+    stages = [PREDICT, SORT, REORDER, SEARCH, OVERSHOOT if settings.iterations > 1 else SOLVE]
+    for iteration in range(1, settings.iterations):
+        stages += [PUSH, SOLVE_AGAIN if reuse and iteration % 2 else SOLVE]
+    return stages + [LAST_PUSH, SMOOTH] + [CURL, CONFINE] * bool(settings.vorticity)
 
 
 def _make_runner(sources: int) -> Callable[..., int]:
@@ -68,18 +73,22 @@ def _make_runner(sources: int) -> Callable[..., int]:
                 elif stage == PREDICT:
                     dynamics.predict(particles, constants, begin, end)
                     if constants.has_collider:
-                        starts, goals = particles.moved, particles.weighted
+                        starts, goals = particles.shift, particles.anchor
                         boundaries.slide(starts, goals, field, constants, begin, end)
-                    neighbours.find_cells(particles.weighted, grid, begin, end)
+                    neighbours.find_cells(particles.anchor, grid, begin, end)
                 elif stage == REORDER:
                     neighbours.reorder(particles, grid, begin, end)
                 elif stage == SEARCH:
                     neighbours.search(particles, grid, lists, part, begin, end)
-                elif stage in (OVERSHOOT, MULTIPLY):
+                elif stage in (OVERSHOOT, SOLVE):
                     gain = _OVERSHOOT if stage == OVERSHOOT else 1.0
-                    dynamics.find_multipliers(particles, lists, constants, begin, end, gain)
+                    dynamics.solve(particles, lists, constants, begin, end, gain)
+                elif stage == SOLVE_AGAIN:
+                    dynamics.solve_again(particles, lists, constants, begin, end)
                 elif stage == SMOOTH:
                     dynamics.smooth_velocities(particles, lists, constants, begin, end)
+                elif stage == CURL:
+                    dynamics.find_curl(particles, lists, begin, end)
                 elif stage == CONFINE:
                     dynamics.confine_vorticity(particles, lists, constants, begin, end)
                 else:

@@ -46,12 +46,19 @@ class Particles(NamedTuple):
     ids: Indices
     position: Floats
     velocity: Floats
-    previous: Floats
-    """The position before the substep. Once that is used, a position and the size of the curl."""
-    weighted: Floats
-    """The position that the lists' slopes belong to, and the constraint's multiplier."""
+    """The fourth value is the sum of poly6 weights."""
     moved: Floats
     """The substep's whole displacement, which is the velocity before smoothing."""
+    previous: Floats
+    """The position before the substep."""
+    anchor: Floats
+    """The position at which gradients were taken, and the multiplier per unit of excess."""
+    gradient: Floats
+    """The way in which the particle's own density falls."""
+    shift: Floats
+    """The part of an iteration's move that the particle finds by itself, or the like for the curl."""
+    weighted: Floats
+    """(anchor, 1) times a value whose gradient is wanted: the multiplier or the size of the curl."""
     curl: Floats
     contact: Floats
     """The collider's outward normal, and the distance to it."""
@@ -92,8 +99,7 @@ def make_particles(capacity: int) -> Particles:
     slots = capacity + LANES
     records = np.zeros((len(Particles._fields) - 1, slots + 1, 4), np.float32)
     particles = Particles(np.zeros(slots, np.uint32), *records)
-    for points in particles.position, particles.previous, particles.weighted:
-        points[-1, 0] = FAR
+    particles.position[-1, 0] = FAR
     return particles
 
 
