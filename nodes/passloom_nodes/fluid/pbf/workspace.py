@@ -56,9 +56,9 @@ class Particles(NamedTuple):
     gradient: Floats
     """The way in which the particle's own density falls."""
     shift: Floats
-    """The part of an iteration's move that the particle finds by itself, or the like for the curl."""
+    """The part of an iteration's move that the particle finds by itself."""
     weighted: Floats
-    """(anchor, 1) times a value whose gradient is wanted: the multiplier or the size of the curl."""
+    """(anchor, 1) times the value whose gradient is wanted: the multiplier, or the curl's size."""
     curl: Floats
     contact: Floats
     """The collider's outward normal, and the distance to it."""
