@@ -1,0 +1,101 @@
+"""Parts of a graph: copied as the text of a graph file, pasted, moved and removed together."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from passloom.document import edits, storage
+from passloom.document.model import MAX_NODES, Document, Node
+from passloom.ir.errors import GraphError
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Ids of nodes and of notes, the most recently chosen last."""
+
+    nodes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.nodes or self.notes)
+
+    def __or__(self, other: "Selection") -> "Selection":
+        nodes, notes = self.nodes + other.nodes, self.notes + other.notes
+        return Selection(tuple(dict.fromkeys(nodes)), tuple(dict.fromkeys(notes)))
+
+    def __sub__(self, other: "Selection") -> "Selection":
+        nodes, notes = set(other.nodes), set(other.notes)
+        return Selection(
+            tuple(id for id in self.nodes if id not in nodes),
+            tuple(id for id in self.notes if id not in notes),
+        )
+
+    @classmethod
+    def everything(cls, document: Document) -> "Selection":
+        return cls(tuple(document.nodes), tuple(document.notes))
+
+
+def copied(document: Document, selection: Selection) -> str:
+    """A graph file of the selection and the wires within it. Its paths are absolute."""
+    return storage.dumps(removed(document, Selection.everything(document) - selection), None)
+
+
+def removed(document: Document, selection: Selection) -> Document:
+    notes = {id: note for id, note in document.notes.items() if id not in selection.notes}
+    return replace(edits.remove(document, selection.nodes), notes=notes)
+
+
+def moved(document: Document, selection: Selection, by: tuple[float, float]) -> Document:
+    def shifted(position: tuple[float, float]) -> tuple[float, float]:
+        return position[0] + by[0], position[1] + by[1]
+
+    notes = {
+        id: replace(note, position=shifted(note.position)) if id in selection.notes else note
+        for id, note in document.notes.items()
+    }
+    positions = {id: shifted(document.node(id).position) for id in selection.nodes}
+    return replace(edits.move(document, positions), notes=notes)
+
+
+def pasted(document: Document, text: str, at: tuple[float, float]) -> tuple[Document, Selection]:
+    """Add the graph in `text` with its top left corner `at`, and say which parts are new."""
+    part = storage.loads(text, Path.cwd())
+    corners = [node.position for node in part.nodes.values()]
+    corners += [note.position for note in part.notes.values()]
+    left, top = (min((corner[axis] for corner in corners), default=0.0) for axis in (0, 1))
+    return _merged(document, part, Selection.everything(part), (at[0] - left, at[1] - top))
+
+
+def duplicated(
+    document: Document, selection: Selection, by: tuple[float, float]
+) -> tuple[Document, Selection]:
+    """Add copies that keep the wires which come from outside the selection."""
+    return _merged(document, document, selection, by)
+
+
+def _merged(
+    document: Document, source: Document, selection: Selection, by: tuple[float, float]
+) -> tuple[Document, Selection]:
+    if len(document.nodes) + len(selection.nodes) > MAX_NODES:
+        raise GraphError(f"a graph holds at most {MAX_NODES:,} nodes")
+    nodes, notes = dict(document.nodes), dict(document.notes)
+    node_ids, note_ids = {}, []
+    for id in selection.nodes:
+        node_ids[id] = edits.free_id(id, nodes)
+        nodes[node_ids[id]] = source.nodes[id]
+    for id, new in node_ids.items():
+        nodes[new] = _following(source.nodes[id], lambda feeder: node_ids.get(feeder, feeder))
+    for id in selection.notes:
+        note_ids.append(edits.free_id(id, notes))
+        notes[note_ids[-1]] = source.notes[id]
+    added = Selection(tuple(node_ids.values()), tuple(note_ids))
+    return moved(replace(document, nodes=nodes, notes=notes), added, by), added
+
+
+def _following(node: Node, renamed: Callable[[str], str]) -> Node:
+    def follow(address: str) -> str:
+        id, dot, name = address.partition(".")
+        return renamed(id) + dot + name
+
+    inputs = {name: tuple(map(follow, wires)) for name, wires in node.inputs.items()}
+    return replace(node, inputs=inputs)

@@ -1,0 +1,87 @@
+"""How much of the canvas a node takes. The editor draws to these measures, and layout uses them."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+from passloom.document.model import Document, Node, Note
+
+#: Left, top, right and bottom.
+Box = tuple[float, float, float, float]
+
+REROUTE = "reroute"
+WIDTH = 176.0
+HEADER = 38.0
+ROW = 20.0
+PADDING = 6.0
+THUMBNAIL = (164, 92)
+DOT = 16.0
+NOTE_TITLE = 36.0
+FRAME_MARGIN = 24.0
+
+
+def wired_sources(document: Document) -> dict[str, set[str]]:
+    """For each node that feeds another, the names that wires start from; "" is its first output."""
+    found: dict[str, set[str]] = {}
+    for node in document.nodes.values():
+        for addresses in node.inputs.values():
+            for address in addresses:
+                id, _, name = address.partition(".")
+                found.setdefault(id, set()).add(name)
+    return found
+
+
+def input_rows(node: Node) -> list[str]:
+    """The node's inputs, then any that only its wires know of."""
+    description = node.description
+    return list(dict.fromkeys([*(description.inputs if description else ()), *node.inputs]))
+
+
+def output_rows(node: Node, wired: Collection[str], *, unfolded: bool = False) -> list[str]:
+    """The node's outputs, then its wired channels, or all of them if `unfolded`."""
+    description = node.description
+    if description is None:
+        return sorted(wired)
+    sources = description.sources()
+    rows = [name for name in sources if unfolded or name in description.outputs or name in wired]
+    return rows + sorted(name for name in wired if name not in sources and (name or not rows))
+
+
+def has_channels(node: Node) -> bool:
+    description = node.description
+    return description is not None and len(description.sources()) > len(description.outputs)
+
+
+def node_size(node: Node, wired: Collection[str], *, unfolded: bool = False) -> tuple[float, float]:
+    if node.type == REROUTE:
+        return DOT, DOT
+    outputs = len(output_rows(node, wired, unfolded=unfolded)) + has_channels(node)
+    rows = max(len(input_rows(node)), outputs)
+    return WIDTH, HEADER + rows * ROW + THUMBNAIL[1] + 2.5 * PADDING
+
+
+def node_boxes(document: Document) -> dict[str, Box]:
+    wired = wired_sources(document)
+    return {
+        id: _box(node.position, node_size(node, wired.get(id, ())))
+        for id, node in document.nodes.items()
+    }
+
+
+def _box(position: tuple[float, float], size: tuple[float, float]) -> Box:
+    return *position, position[0] + size[0], position[1] + size[1]
+
+
+def framed(note: Note, boxes: Mapping[str, Box]) -> list[str]:
+    """The nodes that lie wholly on a note, and so move with it."""
+    left, top, right, bottom = _box(note.position, note.size)
+    return [
+        id
+        for id, box in boxes.items()
+        if left <= box[0] and top <= box[1] and box[2] <= right and box[3] <= bottom
+    ]
+
+
+def frame_around(text: str, boxes: Iterable[Box]) -> Note:
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    left, top = min(lefts) - FRAME_MARGIN, min(tops) - FRAME_MARGIN - NOTE_TITLE
+    size = max(rights) + FRAME_MARGIN - left, max(bottoms) + FRAME_MARGIN - top
+    return Note(text, (left, top), size)

@@ -1,0 +1,69 @@
+"""Starting the editor, and keeping it alive after an unexpected exception."""
+
+import gc
+import signal
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+from types import TracebackType
+
+from platformdirs import user_state_path
+from PySide6.QtWidgets import QApplication
+
+from passloom.document.graph import Graph
+from passloom.editor import theme
+from passloom.editor.icons import icon
+from passloom.editor.window import Window
+from passloom.runtime.renderer import Renderer
+
+# Python's default of 5 ms lets numba's compiler starve the window.
+_SWITCH_SECONDS = 0.0005
+
+
+def main(graph: Graph) -> int:
+    """Edit `graph` until the window closes. Raises `PassloomError` if there is no OpenGL."""
+    with Renderer(graph, size=(1280, 720)) as renderer:
+        application = QApplication(["passloom"])
+        application.setWindowIcon(icon("logo", theme.ACCENT))
+        theme.apply(application)
+        home = user_state_path("passloom", appauthor=False)
+        window = Window(graph, renderer, home)
+        window.show()
+        if not graph.nodes and graph.path is None:
+            window.files.show_start_screen()
+        # Qt would swallow KeyboardInterrupt. The autosave covers what was not saved.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        gc.freeze()
+        with reporting_exceptions(window, home / "errors.log"):
+            return application.exec()
+
+
+@contextmanager
+def reporting_exceptions(window: Window, log: Path) -> Iterator[None]:
+    """Show and log what a slot or an event handler raises. The window goes on."""
+
+    def report(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
+        text = "".join(traceback.format_exception(error))
+        print(text, file=sys.stderr)
+        where = ""
+        with suppress(OSError):
+            log.parent.mkdir(parents=True, exist_ok=True)
+            with log.open("a", encoding="utf-8", errors="backslashreplace") as file:
+                file.write(f"{datetime.now():%Y-%m-%d %H:%M:%S}\n{text}\n")
+            where = f" The details are in {log}."
+        window.banners.post(
+            "exception",
+            f"Unexpected {kind.__name__}: {error}\nYour graph is intact and can be saved.{where}",
+            {"Save As…": window.files.save_as},
+            colour=theme.ERROR,
+        )
+
+    previous, sys.excepthook = sys.excepthook, report
+    try:
+        yield
+    finally:
+        sys.excepthook = previous

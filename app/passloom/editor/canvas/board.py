@@ -1,0 +1,228 @@
+"""`Board`: the items of the scene, kept equal to the document by applying differences."""
+
+from collections.abc import Collection, Iterable, Iterator
+
+from PySide6.QtCore import QObject, QPointF, QRectF
+from PySide6.QtGui import QImage, QPainterPath
+from PySide6.QtWidgets import QGraphicsScene
+
+from passloom.api.port import Port
+from passloom.document import geometry, wiring
+from passloom.document.model import Node
+from passloom.document.wiring import Wire, node_of
+from passloom.editor import theme
+from passloom.editor.canvas.node_item import Look, NodeItem, Socket
+from passloom.editor.canvas.note_item import NoteItem
+from passloom.editor.canvas.wire_item import WireItem
+from passloom.editor.feed import Feed
+from passloom.editor.workspace import Workspace
+
+
+class Board(QObject):
+    def __init__(self, scene: QGraphicsScene, workspace: Workspace, feed: Feed) -> None:
+        super().__init__(scene)
+        self.scene = scene
+        self.nodes: dict[str, NodeItem] = {}
+        self.notes: dict[str, NoteItem] = {}
+        self.wires: dict[Wire, WireItem] = {}
+        self._workspace, self._feed = workspace, feed
+        self._unfolded: set[str] = set()
+        self._causes: dict[str, tuple[object, ...]] = {}
+        self._thin = False
+        for signal in (workspace.changed, workspace.view_changed, feed.errors_changed):
+            signal.connect(self.match)
+        workspace.selection_changed.connect(self._match_selection)
+        workspace.opened.connect(self._drop_thumbnails)
+        feed.thumbnail_arrived.connect(self._show_thumbnail)
+        self.match()
+
+    def match(self) -> None:
+        document = self._workspace.document
+        wires = dict.fromkeys(wiring.wires(document))
+        for wire in self.wires.keys() - wires.keys():
+            self.scene.removeItem(self.wires.pop(wire))
+        for id in self.nodes.keys() - document.nodes.keys():
+            self.scene.removeItem(self.nodes.pop(id))
+            del self._causes[id]
+        for id in self.notes.keys() - document.notes.keys():
+            self.scene.removeItem(self.notes.pop(id))
+        wired = geometry.wired_sources(document)
+        touched = {
+            id
+            for id, node in document.nodes.items()
+            if self._match_node(id, node, wired.get(id, ()))
+        }
+        for wire in wires.keys() - self.wires.keys():
+            self.wires[wire] = WireItem()
+            self.scene.addItem(self.wires[wire])
+            touched.add(node_of(wire.target))
+        self.follow(touched)
+        for id, note in document.notes.items():
+            if id not in self.notes:
+                self.notes[id] = NoteItem(id)
+                self.scene.addItem(self.notes[id])
+            if self.notes[id].note is not note or self.notes[id].pos() != QPointF(*note.position):
+                self.notes[id].restyle(note)
+        self._match_selection()
+
+    def _match_node(self, id: str, node: Node, wired: Collection[str]) -> bool:
+        """Whether the item had to change."""
+        workspace, feed = self._workspace, self._feed
+        viewed = workspace.viewed if node_of(workspace.viewed) == id else None
+        carried = (
+            wiring.given_type(workspace.document, id) if node.type == geometry.REROUTE else None
+        )
+        causes = (
+            node, node.description, wired, id in self._unfolded, viewed, carried,
+            feed.errors.get(id), feed.blocked.get(id), node_of(workspace.document.output) == id,
+        )  # fmt: skip
+        item = self.nodes.get(id)
+        if item and self._causes[id] == causes and item.pos().toTuple() == node.position:
+            return False
+        self._causes[id] = causes
+        look = self._look(id, node, wired, viewed)
+        if item is None:
+            item = self.nodes[id] = NodeItem(look)
+            self.scene.addItem(item)
+        elif look == item.look and item.pos().toTuple() == node.position:
+            return False
+        item.restyle(look)
+        item.setPos(*node.position)
+        return True
+
+    def _look(self, id: str, node: Node, wired: Collection[str], viewed: str | None) -> Look:
+        document, description = self._workspace.document, node.description
+        unfolded = id in self._unfolded
+
+        def input_socket(name: str) -> Socket:
+            port = description.inputs.get(name) if description else None
+            if port is None:
+                return Socket(id, name, True, theme.ERROR, "unknown")
+            idle = port.optional and name not in node.inputs
+            return Socket(id, name, True, port.type.tint, _words(port.type), port.many, idle)
+
+        def output_socket(name: str) -> Socket:
+            if description is None or name not in description.sources():
+                return Socket(id, name, False, theme.ERROR, "unknown")
+            given = wiring.given_type(document, f"{id}.{name}")
+            return Socket(id, name, False, given.tint, _words(given))
+
+        outputs = geometry.output_rows(node, wired, unfolded=unfolded)
+        missing = "" if description else f"The node type {node.type!r} is not installed"
+        return Look(
+            id=id,
+            title=description.title if description else node.type,
+            category=description.category if description else None,
+            size=geometry.node_size(node, wired, unfolded=unfolded),
+            inputs=tuple(map(input_socket, geometry.input_rows(node))),
+            outputs=tuple(map(output_socket, outputs)),
+            is_dot=node.type == geometry.REROUTE and bool(outputs),
+            bypassed=node.bypass,
+            unfolded=unfolded if geometry.has_channels(node) else None,
+            error=missing or self._feed.errors.get(id, ""),
+            waits_for=self._feed.blocked.get(id, ""),
+            viewed=viewed and (viewed.partition(".")[2] or next(iter(outputs), "")),
+            is_output=node_of(document.output) == id,
+        )
+
+    def follow(self, ids: Collection[str]) -> None:
+        """Redraw the wires of nodes that moved or changed."""
+        for wire, item in self.wires.items() if ids else ():
+            if node_of(wire.source) in ids or node_of(wire.target) in ids:
+                start = self.socket(wire.source, is_input=False)
+                end = self.socket(wire.target, is_input=True)
+                item.tint, item.dashed = start.tint, theme.ERROR in (start.tint, end.tint)
+                item.stretch(self.position(start), self.position(end))
+                item.restyle(thin=self._thin)
+
+    def light(self, wire: Wire | None, lit: bool) -> None:
+        if wire in self.wires:
+            self.wires[wire].restyle(lit=lit, thin=self._thin)
+
+    def set_thin(self, thin: bool) -> None:
+        if thin != self._thin:
+            self._thin = thin
+            for item in self.wires.values():
+                item.restyle(thin=thin)
+
+    def fold(self, id: str) -> None:
+        """List all of a node's channels, or again only those with wires."""
+        self._unfolded ^= {id}
+        self.match()
+
+    def socket(self, address: str, *, is_input: bool) -> Socket:
+        id, _, name = address.partition(".")
+        return self.nodes[id].socket(name, is_input=is_input)
+
+    def position(self, socket: Socket) -> QPointF:
+        item = self.nodes[socket.node]
+        return item.pos() + item.socket_position(socket)
+
+    def node_at(self, point: QPointF) -> NodeItem | None:
+        return next((item for item in self.scene.items(point) if isinstance(item, NodeItem)), None)
+
+    def note_at(self, point: QPointF) -> NoteItem | None:
+        notes = [item for item in self.scene.items(point) if isinstance(item, NoteItem)]
+        return min(notes, key=lambda item: item.body.width() * item.body.height(), default=None)
+
+    def nodes_in(self, area: QRectF) -> list[NodeItem]:
+        return [item for item in self.nodes.values() if area.intersects(_scene_body(item))]
+
+    def socket_at(self, point: QPointF, reach: float) -> Socket | None:
+        """The nearest socket within reach. A dot moves by its middle, and wires start beside it."""
+        found = []
+        for item in self.nodes_in(_around(point, 2 * reach)):
+            if item.look.is_dot and _scene_body(item).contains(point):
+                return None
+            for socket in item.look.inputs + item.look.outputs:
+                aside = (-12 if socket.is_input else 12) * item.look.is_dot
+                offset = self.position(socket) + QPointF(aside, 0) - point
+                found.append((max(abs(offset.x()), abs(offset.y())), socket))
+        distance, nearest = min(found, default=(reach, None))
+        return nearest if distance <= reach else None
+
+    def wires_at(self, point: QPointF, reach: float) -> Iterator[Wire]:
+        area = QPainterPath()
+        area.addRect(_around(point, reach))
+        return self.wires_through(area)
+
+    def wires_through(self, area: QPainterPath) -> Iterator[Wire]:
+        box = area.boundingRect()
+        near = (each for each in self.wires.items() if each[1].boundingRect().intersects(box))
+        return (wire for wire, item in near if item.touches(area))
+
+    def extent(self, nodes: Iterable[str], notes: Iterable[str]) -> QRectF:
+        area = QRectF()
+        for item in [*(self.nodes[id] for id in nodes), *(self.notes[id] for id in notes)]:
+            area = area.united(_scene_body(item))
+        return area
+
+    def _match_selection(self) -> None:
+        selection = self._workspace.selection
+        for items, ids in ((self.nodes, set(selection.nodes)), (self.notes, set(selection.notes))):
+            for id, item in items.items():
+                if item.chosen != (id in ids):
+                    item.chosen = id in ids
+                    item.setZValue(item.zValue() + (0.5 if item.chosen else -0.5))
+                    item.update()
+
+    def _show_thumbnail(self, id: str, image: QImage) -> None:
+        self.nodes[id].thumbnail = image
+        self.nodes[id].update(self.nodes[id].picture)
+
+    def _drop_thumbnails(self) -> None:
+        for item in self.nodes.values():
+            item.thumbnail = None
+        self.scene.update()
+
+
+def _words(port: type[Port]) -> str:
+    return "anything" if port is Port else port.__name__
+
+
+def _around(point: QPointF, reach: float) -> QRectF:
+    return QRectF(point.x() - reach, point.y() - reach, 2 * reach, 2 * reach)
+
+
+def _scene_body(item: NodeItem | NoteItem) -> QRectF:
+    return item.body.translated(item.pos())

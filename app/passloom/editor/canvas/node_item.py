@@ -1,0 +1,217 @@
+"""How a node is drawn, and where its parts are."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from NodeGraphQt.qgraphics.node_abstract import AbstractNodeItem
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QTextOption
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem, QWidget
+
+from passloom.document.geometry import HEADER, PADDING, ROW, THUMBNAIL
+from passloom.editor import theme
+from passloom.editor.icons import icon
+
+#: Below these zooms, a node leaves out its small text, and then all but its colours.
+TEXT_ZOOM = 0.42
+DETAIL_ZOOM = 0.24
+
+_RADIUS = 6.0
+_SOCKET = 5.0
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_BODY, _TEXT, _DIM, _WELL = map(QColor, (theme.NODE, theme.TEXT, theme.DIM, theme.WELL))
+
+
+class Socket(NamedTuple):
+    node: str
+    name: str
+    is_input: bool
+    tint: str
+    #: The port's type in words.
+    kind: str
+    many: bool = False
+    #: An optional input without a wire is drawn hollow.
+    idle: bool = False
+
+    @property
+    def address(self) -> str:
+        return f"{self.node}.{self.name}" if self.name else self.node
+
+
+@dataclass(frozen=True)
+class Look:
+    """All that a node's drawing depends on, apart from its thumbnail and selection."""
+
+    id: str
+    title: str
+    #: None for a type that is not installed.
+    category: str | None
+    size: tuple[float, float]
+    inputs: tuple[Socket, ...]
+    outputs: tuple[Socket, ...]
+    is_dot: bool
+    bypassed: bool
+    #: Whether all channels are listed; None if there are none.
+    unfolded: bool | None
+    error: str
+    waits_for: str
+    #: The name of the output that is in the viewport, if any.
+    viewed: str | None
+    is_output: bool
+
+
+class NodeItem(AbstractNodeItem):
+    def __init__(self, look: Look) -> None:
+        super().__init__()
+        # A cache would be drawn afresh at each zoom step, which costs more than it saves.
+        self.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+        self.thumbnail: QImage | None = None
+        self.chosen = False
+        self._bounds = QRectF()
+        self.restyle(look)
+
+    def restyle(self, look: Look) -> None:
+        self.prepareGeometryChange()
+        self.look = look
+        self.body = QRectF(0, 0, *look.size)
+        self.header = QRectF(0, 0, look.size[0], HEADER)
+        self.picture = QRectF(PADDING, look.size[1] - PADDING - THUMBNAIL[1], *THUMBNAIL)
+        self._bounds = self.body.adjusted(-8, -4, 8, 4)
+        failing = look.error or look.category is None
+        self._colour = QColor("#9c3535") if failing else theme.category_colour(look.category or "")
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def socket_position(self, socket: Socket) -> QPointF:
+        """In the item's own coordinates."""
+        if self.look.is_dot:
+            return self.body.center()
+        index = (self.look.inputs if socket.is_input else self.look.outputs).index(socket)
+        return QPointF(0 if socket.is_input else self.body.width(), self.row(index).center().y())
+
+    def socket(self, name: str, *, is_input: bool) -> Socket:
+        """The socket of that name; "" is the first."""
+        sockets = self.look.inputs if is_input else self.look.outputs
+        return next((socket for socket in sockets if socket.name == name), sockets[0])
+
+    def row(self, index: int) -> QRectF:
+        return QRectF(12, HEADER + PADDING * 0.75 + index * ROW, self.body.width() - 24, ROW)
+
+    def output_label(self, index: int) -> QRectF:
+        """The right half of a row. The row after the last output folds the channels."""
+        return self.row(index).adjusted(self.body.width() / 2 - 12, 0, 0, 0)
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        zoom = painter.worldTransform().m11()
+        if self.look.is_dot:
+            painter.setPen(QPen(QColor(theme.SELECTED) if self.chosen else _WELL, 2))
+            painter.setBrush(QColor(self.look.outputs[0].tint))
+            painter.drawEllipse(self.body.center(), 6, 6)
+        elif zoom < DETAIL_ZOOM:
+            painter.fillRect(self.body, QColor(theme.SELECTED) if self.chosen else self._colour)
+        else:
+            painter.setOpacity(0.45 if self.look.bypassed else 1)
+            self._paint_card(painter)
+            self._paint_picture(painter, zoom)
+            self._paint_header(painter, zoom)
+            if zoom >= TEXT_ZOOM:
+                self._paint_labels(painter)
+            painter.setOpacity(1)
+            if self.chosen or self.look.error:
+                colour = theme.SELECTED if self.chosen else theme.ERROR
+                painter.setPen(QPen(QColor(colour), min(1.5 / zoom, 4)))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(self.body, _RADIUS, _RADIUS)
+            self._paint_sockets(painter, zoom)
+
+    def _paint_card(self, painter: QPainter) -> None:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(_BODY)
+        painter.drawRoundedRect(self.body, _RADIUS, _RADIUS)
+        painter.setBrush(self._colour)
+        painter.drawRoundedRect(self.header, _RADIUS, _RADIUS)
+        painter.drawRect(self.header.adjusted(0, HEADER / 2, 0, 0))
+
+    def _paint_header(self, painter: QPainter, zoom: float) -> None:
+        look = self.look
+        room = self.header.adjusted(10, 3, -26 if look.is_output else -8, -3)
+        painter.setPen(_TEXT)
+        if zoom < TEXT_ZOOM:
+            _write(painter, room, look.id, 22, bold=True)
+            return
+        _write(painter, room.adjusted(0, 0, 0, -14), look.id, 14, bold=True)
+        painter.setPen(theme.faded(_TEXT, 0.72))
+        _write(painter, room.adjusted(0, 17, 0, 0), look.title + " (bypassed)" * look.bypassed, 11)
+        if look.is_output:
+            badge = QRectF(self.header.right() - 24, 11, 16, 16)
+            painter.drawPixmap(badge.toRect(), icon("output").pixmap(32))
+
+    def _paint_picture(self, painter: QPainter, zoom: float) -> None:
+        look = self.look
+        painter.fillRect(self.picture, QColor("#3a2023") if look.error else _WELL)
+        if look.error or look.waits_for:
+            if zoom >= TEXT_ZOOM:
+                text = look.error or f"Waits for {look.waits_for}"
+                painter.setFont(theme.font(12))
+                painter.setPen(QColor("#ffc9c7") if look.error else _DIM)
+                wrapped = QTextOption(Qt.AlignmentFlag.AlignCenter)
+                wrapped.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+                short = text if len(text) <= 100 else text[:99] + "…"
+                painter.drawText(self.picture.adjusted(5, 2, -5, -2), short, wrapped)
+        elif self.thumbnail is not None:
+            size = self.thumbnail.size().toSizeF()
+            size.scale(self.picture.size(), Qt.AspectRatioMode.KeepAspectRatio)
+            target = QRectF(QPointF(), size)
+            target.moveCenter(self.picture.center())
+            painter.drawImage(target, self.thumbnail)
+        if look.viewed is not None:
+            painter.setPen(QPen(QColor(theme.ACCENT), min(2 / zoom, 5)))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(self.picture, 2, 2)
+
+    def _paint_labels(self, painter: QPainter) -> None:
+        look = self.look
+        for index, socket in enumerate(look.inputs):
+            painter.setPen(_DIM if socket.idle else _TEXT)
+            shared = index < len(look.outputs) + (look.unfolded is not None)
+            _write(painter, self.row(index).adjusted(0, 0, -72 * shared, 0), socket.name, 12)
+        for index, socket in enumerate(look.outputs):
+            painter.setPen(QColor(theme.ACCENT) if socket.name == look.viewed else _TEXT)
+            room = self.output_label(index) if index < len(look.inputs) else self.row(index)
+            _write(painter, room, socket.name, 12, _RIGHT)
+        if look.unfolded is not None:
+            painter.setPen(_DIM)
+            text = "fewer ▴" if look.unfolded else "channels ▾"
+            _write(painter, self.output_label(len(look.outputs)), text, 12, _RIGHT)
+
+    def _paint_sockets(self, painter: QPainter, zoom: float) -> None:
+        for socket in self.look.inputs + self.look.outputs:
+            centre, tint = self.socket_position(socket), QColor(socket.tint)
+            tall = _SOCKET * (1.6 if socket.many else 1)
+            box = QRectF(centre.x() - _SOCKET, centre.y() - tall, 2 * _SOCKET, 2 * tall)
+            if zoom < TEXT_ZOOM:
+                painter.fillRect(box, tint)
+            else:
+                painter.setPen(QPen(tint if socket.idle else _WELL, 1.3))
+                painter.setBrush(_BODY if socket.idle else tint)
+                painter.drawRoundedRect(box, _SOCKET, _SOCKET)
+
+
+def _write(
+    painter: QPainter,
+    room: QRectF,
+    text: str,
+    pixels: int,
+    alignment: Qt.AlignmentFlag = _LEFT,
+    *,
+    bold: bool = False,
+) -> None:
+    font = theme.font(pixels, bold=bold)
+    painter.setFont(font)
+    short = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+    painter.drawText(room, alignment, short)

@@ -1,0 +1,35 @@
+"""How a wire is drawn. Qt paints it, so a thousand wires cost no Python."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainterPath, QPainterPathStroker, QPen
+from PySide6.QtWidgets import QGraphicsPathItem
+
+from passloom.editor import theme
+
+
+class WireItem(QGraphicsPathItem):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setZValue(-1)
+        self.tint = theme.DIM
+        self.dashed = False
+
+    def stretch(self, start: QPointF, end: QPointF) -> None:
+        """From an output to an input."""
+        across, down = end.x() - start.x(), abs(end.y() - start.y())
+        bend = QPointF(max(min(abs(across) / 2, 240), min(down / 3, 60)), 0)
+        path = QPainterPath(start)
+        path.cubicTo(start + bend, end - bend, end)
+        self.setPath(path)
+
+    def touches(self, area: QPainterPath) -> bool:
+        """Qt's own test would count all that the curve encloses."""
+        return QPainterPathStroker().createStroke(self.path()).intersects(area)
+
+    def restyle(self, *, lit: bool = False, thin: bool = False) -> None:
+        """A `thin` wire is one pixel wide at any zoom, which Qt draws many times faster."""
+        pen = QPen(QColor("white") if lit else QColor(self.tint).darker(115), 3.5 if lit else 2.2)
+        if thin and not lit:
+            pen.setWidth(0)
+        pen.setStyle(Qt.PenStyle.DashLine if self.dashed else Qt.PenStyle.SolidLine)
+        self.setPen(pen)

@@ -1,0 +1,252 @@
+"""`Feed`: the editor's one line to the renderer.
+
+At most one request is in flight. Whatever changes meanwhile is folded into the next one, and when
+nothing has changed nothing is asked.
+"""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+
+import numpy as np
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QImage
+
+from passloom.document.geometry import THUMBNAIL
+from passloom.document.wiring import node_of
+from passloom.editor.pacing import DragResolution, ThumbnailBudget
+from passloom.editor.playback import Playback
+from passloom.editor.widgets import timer
+from passloom.editor.workspace import Workspace
+from passloom.ir.errors import PassloomError, quote
+from passloom.ir.resources import Size
+from passloom.runtime.renderer import Renderer
+from passloom.runtime.showing import Interrupted, Progress, Request, Shown
+
+_IDLE_BATCH = 8
+_FILE_POLL_MS = 500
+_PENDING_POLL_MS = 15
+
+
+def image_of(pixels: np.ndarray) -> QImage:
+    height, width = pixels.shape[:2]
+    rows = np.ascontiguousarray(pixels)
+    borrowed = QImage(rows.data, width, height, 4 * width, QImage.Format.Format_RGBA8888)
+    return borrowed.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+class Feed(QObject):
+    #: `shown`, `picture` or `failure` changed.
+    picture_changed = Signal()
+    thumbnail_arrived = Signal(str, QImage)
+    #: `errors` or `blocked` changed.
+    errors_changed = Signal()
+    #: `progress`, `pending`, `halted` or `busy` changed.
+    work_changed = Signal()
+    _finished = Signal(object)
+    _progressed = Signal(object)
+
+    def __init__(self, workspace: Workspace, playback: Playback, renderer: Renderer) -> None:
+        super().__init__(workspace)
+        #: The newest answer that was asked for a picture.
+        self.shown: Shown | None = None
+        #: The last good picture, and why there is no newer one.
+        self.picture: QImage | None = None
+        self.failure = ""
+        self.errors: dict[str, str] = {}
+        self.blocked: dict[str, str] = {}
+        self.progress: Progress | None = None
+        self.pending: tuple[Progress, ...] = ()
+        self.halted: frozenset[str] = frozenset()
+        self.thumbnail_size: Size = THUMBNAIL
+        #: Gives the nodes whose thumbnails can be seen.
+        self.in_view: Callable[[], Sequence[str]] = tuple
+        self._workspace, self._playback, self._renderer = workspace, playback, renderer
+        self._size: Size | None = None
+        self._request: Request | None = None
+        self._outdated = True
+        self._closed = False
+        self._keys: dict[str, bytes] = {}
+        self._current: set[str] = set()
+        self._budget, self._resolution = ThumbnailBudget(), DragResolution()
+        self._soon = timer(self, 0, self._ask, once=True)
+        self._files = timer(self, _FILE_POLL_MS, self._poll_files, once=False)
+        self._files.start()
+        self._finished.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self._progressed.connect(self._note_progress, Qt.ConnectionType.QueuedConnection)
+        workspace.changed.connect(self._follow_edit)
+        workspace.opened.connect(self._forget)
+        for signal in (workspace.view_changed, workspace.drag_changed, playback.changed):
+            signal.connect(self.refresh)
+
+    @property
+    def busy(self) -> bool:
+        return self._request is not None
+
+    @property
+    def settled(self) -> bool:
+        """Whether the picture and all thumbnails in view are up to date."""
+        return not (self.busy or self._soon.isActive())
+
+    def close(self) -> None:
+        self._closed = True
+        self._files.stop()
+        if self.busy:
+            self._renderer.interrupt()
+
+    def resize(self, size: Size) -> None:
+        if size != self._size:
+            self._size = size
+            self.refresh()
+
+    def refresh(self) -> None:
+        """Draw again, as soon as the renderer is free."""
+        self._outdated = True
+        self._current.clear()
+        if self.progress and not (self._request and self._request.carry):
+            self._renderer.interrupt()
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Fetch the thumbnails that have come into view."""
+        self._soon.start(0)
+
+    def halt(self, nodes: frozenset[str]) -> None:
+        """Stop the background work of these nodes, and let that of all others go on."""
+        self.halted = nodes
+        self.refresh()
+
+    def _follow_edit(self) -> None:
+        nodes = self._workspace.document.nodes
+        self._keys = {id: key for id, key in self._keys.items() if id in nodes}
+        self.halted = self.halted.intersection(nodes)
+        self.refresh()
+
+    def _forget(self) -> None:
+        self.shown, self.picture, self.failure, self.halted = None, None, "", frozenset()
+        self._keys, self.errors, self.blocked = {}, {}, {}
+        self.errors_changed.emit()
+        self.picture_changed.emit()
+
+    def _poll_files(self) -> None:
+        if not self.busy and self._renderer.files_changed():
+            # A file can change the ports of the node that reads it.
+            self._workspace.changed.emit(self._workspace.document)
+
+    @property
+    def _in_motion(self) -> bool:
+        return self._playback.playing or self._workspace.dragging
+
+    def _ask(self) -> None:
+        if self.busy or self._closed or self._size is None:
+            return
+        address = self._workspace.viewed if self._outdated else ""
+        if self._outdated and not self._workspace.viewed:
+            self._present(None, "")
+        wanted = self._wanted_thumbnails(with_picture=bool(address))
+        self._outdated = False
+        if not address and not wanted:
+            self._playback.frame_shown()
+            return
+        divisor = self._resolution.divisor if self._workspace.dragging else 1
+        self._current.update(wanted)
+        self._request = Request(
+            self._workspace.document,
+            address,
+            self._playback.frame,
+            (max(self._size[0] // divisor, 1), max(self._size[1] // divisor, 1)),
+            carry=self._playback.carry,
+            thumbnails={id: self._keys.get(id, b"") for id in wanted},
+            thumbnail_size=self.thumbnail_size,
+            halted=self.halted,
+            on_progress=self._progress_from_gl_thread,
+        )
+        self._renderer.show(self._request).add_done_callback(self._finish_from_gl_thread)
+        self.work_changed.emit()
+
+    def _wanted_thumbnails(self, *, with_picture: bool) -> list[str]:
+        if self._in_motion and self._workspace.viewed:
+            return self._budget.choose(self.in_view()) if with_picture else []
+        if with_picture and self.picture is None:
+            return []  # the first picture should not wait for the thumbnails' shaders
+        return [id for id in self.in_view() if id not in self._current][:_IDLE_BATCH]
+
+    def _progress_from_gl_thread(self, progress: Progress) -> None:
+        if not self._closed:
+            self._progressed.emit(progress)
+
+    def _finish_from_gl_thread(self, future: Future[Shown]) -> None:
+        if not self._closed:
+            self._finished.emit(future)
+
+    def _note_progress(self, progress: Progress) -> None:
+        self.progress = progress
+        self.work_changed.emit()
+
+    def _receive(self, future: Future[Shown]) -> None:
+        self._request, self.progress, self.pending = None, None, ()
+        if self._closed:
+            return
+        self.catch_up()
+        try:
+            self._accept(future.result())
+        except Interrupted:
+            self.refresh()
+        except Exception as error:
+            self._playback.playing = False
+            self._present(None, str(error))
+            if not isinstance(error, PassloomError):
+                raise
+        finally:
+            self.work_changed.emit()
+
+    def _accept(self, shown: Shown) -> None:
+        request = shown.request
+        self._merge_errors(shown)
+        for id, thumbnail in shown.thumbnails.items():
+            if id in self._workspace.document.nodes:
+                self._keys[id] = thumbnail.key
+                self.thumbnail_arrived.emit(id, image_of(thumbnail.pixels))
+        if request.address:
+            if self._in_motion:
+                self._budget.record(shown.seconds, with_thumbnails=bool(request.thumbnails))
+            if self._workspace.dragging and not request.thumbnails:
+                self._resolution.record(shown.seconds)
+            self._present(shown, self.reason(node_of(request.address)))
+            if not (self._in_motion or self._outdated or shown.live):
+                self._playback.carry = False
+        if request.frame == self._playback.frame:
+            self._playback.frame_shown()
+        self.pending = tuple(work for work in shown.pending if work.node not in self.halted)
+        if self.pending:
+            self._outdated = True
+            self._current.clear()
+            self._soon.start(_PENDING_POLL_MS)
+
+    def reason(self, id: str) -> str:
+        """Why a node has no result, naming the node at fault; "" if nothing is known against it."""
+        culprit = self.blocked.get(id, id)
+        return f"{quote(culprit)}: {self.errors[culprit]}" if culprit in self.errors else ""
+
+    def _present(self, shown: Shown | None, reason: str) -> None:
+        self.shown = shown
+        if shown is not None and shown.picture is not None:
+            self.picture, self.failure = image_of(shown.picture), ""
+        elif shown is None and not reason:
+            self.picture, self.failure = None, ""
+        else:
+            self.failure = reason or "this output has no picture yet"
+        self.picture_changed.emit()
+
+    def _merge_errors(self, shown: Shown) -> None:
+        """An answer speaks only for the nodes that its request reached."""
+        if not (self.errors or self.blocked or shown.errors or shown.blocked):
+            return
+        request = shown.request
+        asked = [node_of(each) for each in (request.address, *request.thumbnails) if each]
+        reached = request.document.upstream(asked, delayed=True)
+        others = self._workspace.document.nodes.keys() - reached
+        errors = {id: text for id, text in self.errors.items() if id in others} | {**shown.errors}
+        blocked = {id: by for id, by in self.blocked.items() if id in others} | {**shown.blocked}
+        if (errors, blocked) != (self.errors, self.blocked):
+            self.errors, self.blocked = errors, blocked
+            self.errors_changed.emit()

@@ -1,0 +1,186 @@
+"""The File menu's work: opening, saving, recovering, and noticing changes on disk."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSettings, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from passloom.api.data import GRAPHS
+from passloom.document import opening
+from passloom.document.graph import Graph, load
+from passloom.editor import theme
+from passloom.editor.autosave import Autosave, Copy
+from passloom.editor.notices import Banners
+from passloom.editor.start_screen import StartScreen
+from passloom.editor.widgets import timer
+from passloom.editor.workspace import Workspace
+from passloom.ir.errors import PassloomError
+
+_MOST_RECENT = 10
+_POLL_MS = 1000
+_Button = QMessageBox.StandardButton
+
+
+def _stamp(path: Path | None) -> tuple[int, int, int] | None:
+    try:
+        status = path.stat() if path else None
+    except OSError:
+        return None
+    return (status.st_mtime_ns, status.st_size, status.st_ino) if status else None
+
+
+class Files(QObject):
+    saved = Signal()
+
+    def __init__(
+        self,
+        window: QWidget,
+        workspace: Workspace,
+        banners: Banners,
+        settings: QSettings,
+        autosaves: Path,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._workspace = window, workspace
+        self._banners, self._settings = banners, settings
+        self.autosave = Autosave(workspace, autosaves)
+        self.autosave.failed.connect(self._report_autosave)
+        self._poll = timer(self, _POLL_MS, self._check_disk, once=False)
+        self._poll.start()
+        self._note_file()
+        for copy in self.autosave.orphans():
+            self._offer(copy)
+
+    @property
+    def name(self) -> str:
+        path = self._workspace.graph.path
+        return path.name if path else "Untitled"
+
+    @property
+    def recent(self) -> list[Path]:
+        names = self._settings.value("recent", [], list)
+        return [Path(name) for name in names] if isinstance(names, list) else []
+
+    def close(self) -> None:
+        self._poll.stop()
+        self.autosave.close()
+
+    def new(self) -> None:
+        self._replace(Graph)
+
+    def open(self, path: Path) -> None:
+        self._replace(partial(opening.open_file, path))
+
+    def choose_and_open(self) -> None:
+        patterns = " ".join(f"*{suffix}" for suffix in opening.suffixes())
+        filters = f"Graphs, models, particles and images ({patterns});;All files (*)"
+        if path := QFileDialog.getOpenFileName(self._window, "Open", self._folder(), filters)[0]:
+            self.open(Path(path))
+
+    def show_start_screen(self) -> None:
+        screen = StartScreen(self._window, self.recent)
+        screen.file_chosen.connect(self.open)
+        screen.new_chosen.connect(self.new)
+        screen.open_chosen.connect(self.choose_and_open)
+        screen.open()
+
+    def save(self) -> bool:
+        path = self._own_path()
+        return self._save_to(path) if path else self.save_as()
+
+    def save_as(self) -> bool:
+        dialog = QFileDialog(self._window, "Save As", self._folder(), "Passloom graphs (*.json)")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("json")
+        dialog.selectFile(self.name)
+        paths = dialog.selectedFiles() if dialog.exec() else []
+        dialog.deleteLater()
+        return bool(paths) and self._save_to(Path(paths[0]))
+
+    def may_discard(self) -> bool:
+        """Whether the open graph may go, after asking about unsaved changes."""
+        if not self._workspace.graph.modified:
+            return True
+        box = QMessageBox(self._window, windowTitle="Unsaved changes")
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setText(f"Save the changes to {self.name}?")
+        box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
+        box.setDefaultButton(_Button.Save)
+        answer = box.exec()
+        box.deleteLater()
+        return self.save() if answer == _Button.Save else answer == _Button.Discard
+
+    def _own_path(self) -> Path | None:
+        """The graph's file, unless that is an example, which Save must not overwrite."""
+        path = self._workspace.graph.path
+        return path if path and path.resolve().parent != GRAPHS else None
+
+    def _folder(self) -> str:
+        path = self._own_path() or next(iter(self.recent), None)
+        return str(path.parent if path else Path.cwd())
+
+    def _replace(
+        self, read: Callable[[], Graph], *, ask: bool = True, keep_view: bool = False
+    ) -> bool:
+        try:
+            graph = read()
+        except PassloomError as error:
+            self._banners.post("file", f"Cannot open {error}", colour=theme.ERROR)
+            return False
+        if ask and self._workspace.graph.modified:
+            # Saving may change the very file that was just read.
+            return self.may_discard() and self._replace(read, ask=False)
+        self._workspace.open(graph, keep_view=keep_view)
+        self._note_file()
+        return True
+
+    def _save_to(self, path: Path) -> bool:
+        try:
+            self._workspace.graph.save(path)
+        except PassloomError as error:
+            choices = {"Save As…": self.save_as}
+            self._banners.post("file", f"Not saved. {error}", choices, theme.ERROR)
+            return False
+        self._note_file()
+        self.autosave.save()
+        self._workspace.said.emit(f"Saved {path.name}", False)
+        self.saved.emit()
+        return True
+
+    def _note_file(self) -> None:
+        self._stamp = _stamp(self._workspace.graph.path)
+        self._banners.dismiss("file")
+        if path := self._own_path():
+            paths = list(dict.fromkeys([path, *self.recent]))[:_MOST_RECENT]
+            self._settings.setValue("recent", [str(each) for each in paths])
+
+    def _check_disk(self) -> None:
+        path = self._workspace.graph.path
+        if path is None or (stamp := _stamp(path)) == self._stamp:
+            return
+        self._stamp = stamp
+        reload = partial(self._replace, partial(load, path), ask=False, keep_view=True)
+        if stamp is None:
+            self._banners.post("file", f"{path.name} is gone from the disk.", {"Save": self.save})
+        elif self._workspace.graph.modified:
+            text = f"{path.name} changed on disk, and you have unsaved changes."
+            self._banners.post("file", text, {"Reload": reload, "Keep Mine": lambda: None})
+        elif reload():
+            self._workspace.said.emit(f"Reloaded {path.name}, which changed on disk", False)
+
+    def _offer(self, copy: Copy) -> None:
+        def recover() -> None:
+            if self._replace(copy.recovered):
+                self.autosave.adopt(copy)
+            else:
+                self._offer(copy)
+
+        name = copy.origin.name if copy.origin else "an untitled graph"
+        text = f"Passloom ended with unsaved changes to {name}."
+        self._banners.post(copy.file.name, text, {"Recover": recover, "Discard": copy.remove})
+
+    def _report_autosave(self, reason: str) -> None:
+        if "autosave" not in self._banners.open:
+            self._banners.post("autosave", f"Autosave failed. {reason}", colour=theme.ERROR)

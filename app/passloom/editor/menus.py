@@ -1,0 +1,256 @@
+"""Every command of the window, with its key, its menu and when it is available."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from passloom.editor.icons import icon
+from passloom.editor.palette import node_entries
+from passloom.editor.shortcuts import ShortcutList
+from passloom.editor.widgets import without_mnemonics
+
+if TYPE_CHECKING:
+    from passloom.editor.window import Window
+
+_ON_NODE = (
+    "view",
+    "make_output",
+    "",
+    "rename",
+    "bypass",
+    "duplicate",
+    "copy",
+    "frame",
+    "",
+    "dissolve",
+    "delete",
+)
+_ON_SPACE = "search", "note", "paste", "", "find", "arrange", "frame_nodes"
+
+
+class Menus(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self.actions: dict[str, QAction] = {}
+        self.menus: dict[str, QMenu] = {}
+        self._window = window
+        self._conditions: dict[QAction, Callable[[], object]] = {}
+        for title in ("File", "Edit", "Node", "View", "Playback", "Help"):
+            self.menus[title] = window.menuBar().addMenu(f"&{title}")
+        self._file()
+        self._edit()
+        self._node()
+        self._view()
+        self._playback()
+        self.add("Help", "shortcuts", "Shortcuts", "F1", self._show_shortcuts)
+        workspace = window.workspace
+        for signal in (workspace.changed, workspace.selection_changed, workspace.view_changed):
+            signal.connect(self._follow)
+        window.playback.changed.connect(self._follow_playback)
+        window.canvas.menu_requested.connect(self._pop_up)
+        self._follow()
+
+    def add(
+        self,
+        menu: str,
+        name: str,
+        text: str,
+        keys: str,
+        run: Callable[[], object],
+        *,
+        over: Sequence[QWidget] = (),
+        when: Callable[[], object] | None = None,
+        symbol: str = "",
+    ) -> QAction:
+        """Add a command. With `over`, its keys work only while one of those has the focus."""
+        action = self.actions[name] = QAction(text, self)
+        action.setShortcuts([QKeySequence(key) for key in keys.split()])
+        action.setToolTip(f"{text} ({keys.split()[0]})" if keys else text)
+        action.setShortcutVisibleInContextMenu(True)
+        action.triggered.connect(lambda: run())
+        if symbol:
+            action.setIcon(icon(symbol))
+            action.setIconVisibleInMenu(False)
+        for widget in over:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            widget.addAction(action)
+        if when:
+            self._conditions[action] = when
+        self.menus[menu].addAction(action)
+        return action
+
+    def _file(self) -> None:
+        files, menu, add = self._window.files, self.menus["File"], partial(self.add, "File")
+        add("new", "New", "Ctrl+N", files.new)
+        add("open", "Open…", "Ctrl+O", files.choose_and_open)
+        self.recent = menu.addMenu("Open Recent")
+        menu.aboutToShow.connect(self._list_recent)
+        add("examples", "Examples…", "Ctrl+E", files.show_start_screen)
+        menu.addSeparator()
+        add("save", "Save", "Ctrl+S", files.save)
+        add("save_as", "Save As…", "Ctrl+Shift+S", files.save_as)
+        menu.addSeparator()
+        add("quit", "Quit", "Ctrl+Q", self._window.close)
+
+    def _edit(self) -> None:
+        workspace, nodes = self._window.workspace, self._window.nodes
+        history = partial(self.add, "Edit")
+        history(
+            "undo",
+            "Undo",
+            "Ctrl+Z",
+            lambda: workspace.graph.undo(),
+            when=lambda: workspace.graph.can_undo,
+        )
+        history(
+            "redo",
+            "Redo",
+            "Ctrl+Shift+Z Ctrl+Y",
+            lambda: workspace.graph.redo(),
+            when=lambda: workspace.graph.can_redo,
+        )
+        self.menus["Edit"].addSeparator()
+        add = partial(self.add, "Edit", over=[self._window.canvas])
+        selected = partial(add, when=lambda: workspace.selection)
+        selected("cut", "Cut", "Ctrl+X", nodes.cut)
+        selected("copy", "Copy", "Ctrl+C", nodes.copy)
+        add("paste", "Paste", "Ctrl+V", nodes.paste)
+        selected("duplicate", "Duplicate", "Shift+D Ctrl+D", nodes.duplicate)
+        selected("delete", "Delete", "Del X Backspace", nodes.delete)
+        selected("dissolve", "Delete and Reconnect", "Shift+Del", nodes.dissolve)
+        self.menus["Edit"].addSeparator()
+        add("select_all", "Select All", "Ctrl+A A", nodes.select_all)
+        self.add("Edit", "find", "Find Node…", "Ctrl+F", nodes.find, symbol="search")
+
+    def _node(self) -> None:
+        window, menu = self._window, self.menus["Node"]
+        workspace, nodes = window.workspace, window.nodes
+        add = partial(self.add, "Node", over=[window.canvas])
+        active = partial(add, when=lambda: workspace.active)
+        add("search", "Add Node…", "Tab Shift+A", nodes.search, symbol="plus")
+        self._families: dict[str, QMenu] = {}
+        self._types = menu.addMenu("Add from Family")
+        for entry in node_entries():
+            if entry.category not in self._families:
+                self._families[entry.category] = self._types.addMenu(entry.category)
+            self._families[entry.category].addAction(entry.title, partial(nodes.add, entry.key))
+        add("note", "Add Note", "N", nodes.add_note, symbol="note")
+        active("frame", "Put in a Frame", "Ctrl+J", nodes.add_frame)
+        menu.addSeparator()
+        active("view", "Show in Viewport", "V", nodes.view)
+        active("make_output", "Make Graph Output", "O", nodes.make_output, symbol="output")
+        add("rename", "Rename", "F2", window.rename, when=lambda: workspace.selection)
+        active("bypass", "Bypass", "M", nodes.bypass)
+        menu.addSeparator()
+        add("arrange", "Arrange All", "L", nodes.arrange, symbol="arrange")
+
+    def _view(self) -> None:
+        window, menu, add = self._window, self.menus["View"], partial(self.add, "View")
+        workspace, canvas, viewport = window.workspace, window.canvas, window.viewport
+        add(
+            "frame_nodes",
+            "Frame All Nodes",
+            "Home",
+            canvas.frame_all,
+            over=[canvas],
+            symbol="frame",
+        )
+        add(
+            "frame_selection",
+            "Frame Selection",
+            "F .",
+            window.nodes.frame_selection,
+            over=[canvas],
+            when=lambda: workspace.selection,
+        )
+        menu.addSeparator()
+        both = [canvas, viewport]
+        add(
+            "view_output",
+            "Back to Output",
+            "0",
+            lambda: workspace.view(""),
+            over=both,
+            symbol="home",
+        )
+        pin = add(
+            "pin",
+            "Pin the View",
+            "P",
+            lambda: workspace.pin(not workspace.pinned),
+            over=both,
+            symbol="pin",
+        )
+        add(
+            "frame_scene",
+            "Frame the Scene",
+            "Home F",
+            viewport.frame_all,
+            over=[viewport],
+            symbol="frame",
+        )
+        walk = add(
+            "walk",
+            "Walk",
+            "Shift+F",
+            lambda: viewport.set_walking(not viewport.walking),
+            over=both,
+            symbol="walk",
+        )
+        pin.setCheckable(True)
+        walk.setCheckable(True)
+        viewport.walking_changed.connect(walk.setChecked)
+        menu.addSeparator()
+        self.panels = menu.addMenu("Panels")
+        add("reset_layout", "Reset Layout", "", window.reset_layout)
+
+    def _playback(self) -> None:
+        playback = self._window.playback
+        add = partial(self.add, "Playback", over=[self._window.canvas, self._window.viewport])
+        self.add(
+            "Playback",
+            "play",
+            "Play or Pause",
+            "Space",
+            lambda: playback.play(not playback.playing),
+            symbol="play",
+        )
+        add("forward", "Next Frame", "Right", partial(playback.step, 1), symbol="forward")
+        add("back", "Previous Frame", "Left", partial(playback.step, -1), symbol="back")
+        add("rewind", "Rewind", "Shift+Left", partial(playback.seek, 0), symbol="rewind")
+
+    def _follow(self) -> None:
+        for action, condition in self._conditions.items():
+            action.setEnabled(bool(condition()))
+        self.actions["pin"].setChecked(self._window.workspace.pinned)
+
+    def _follow_playback(self) -> None:
+        self.actions["play"].setIcon(icon("pause" if self._window.playback.playing else "play"))
+
+    def _list_recent(self) -> None:
+        files = self._window.files
+        self.recent.clear()
+        self.recent.setEnabled(bool(files.recent))
+        for path in files.recent:
+            self.recent.addAction(without_mnemonics(str(path)), partial(files.open, path))
+
+    def _pop_up(self, on_node: bool) -> None:
+        menu = QMenu(self._window)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if not on_node:
+            menu.addMenu(self._types)
+        for name in _ON_NODE if on_node else _ON_SPACE:
+            if name:
+                menu.addAction(self.actions[name])
+            else:
+                menu.addSeparator()
+        menu.popup(self._window.canvas.global_pointer())
+
+    def _show_shortcuts(self) -> None:
+        ShortcutList(
+            self._window, {title: menu.actions() for title, menu in self.menus.items()}
+        ).show()

@@ -1,0 +1,75 @@
+"""Colours, fonts and the style sheet."""
+
+import zlib
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QApplication
+
+WELL = "#141518"
+CANVAS = "#1a1b1f"
+PANEL = "#232529"
+NODE = "#2d3036"
+FIELD = "#363940"
+HOVER = "#434750"
+TEXT = "#e2e4e9"
+DIM = "#959ba7"
+ACCENT = "#5aa2ff"
+FILL = "#3c66a3"
+SELECTED = "#ffb04a"
+ERROR = "#f2625f"
+GOOD = "#62d394"
+EXPRESSION = "#5c4690"
+
+_CATEGORIES = {
+    "Fluid": "#2c5f8a", "Scene": "#3c6b4c", "Post": "#7a5c2b", "Sdf": "#85493f", "Gi": "#64508f",
+    "Weather": "#2c6b6e", "Custom": "#7a4268",
+}  # fmt: skip
+
+
+def category_colour(category: str) -> QColor:
+    """The colour of a family's headers. A plug-in's family gets a hue from its name."""
+    known = _CATEGORIES.get(category.title())
+    return QColor(known) if known else QColor.fromHsl(zlib.crc32(category.encode()) % 360, 70, 82)
+
+
+def faded(colour: str | QColor, alpha: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(alpha)
+    return result
+
+
+@cache
+def font(pixels: int, *, bold: bool = False) -> QFont:
+    """A font for painted text. It is unhinted, so that it keeps its proportions at any zoom."""
+    result = QFont(QApplication.font())
+    result.setPixelSize(pixels)
+    result.setBold(bold)
+    result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return result
+
+
+def apply(application: QApplication) -> None:
+    application.setStyle("Fusion")
+    base = application.font()
+    base.setPixelSize(12)
+    application.setFont(base)
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(FIELD), QColor(PANEL))
+    for roles, colour in (
+        ((role.WindowText, role.Text, role.ButtonText, role.ToolTipText), TEXT),
+        ((role.Base, role.ToolTipBase), WELL),
+        ((role.AlternateBase,), CANVAS),
+        ((role.Highlight,), FILL),
+        ((role.HighlightedText,), "white"),
+        ((role.PlaceholderText,), DIM),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+            if colour == TEXT:
+                palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(DIM).darker(140))
+    application.setPalette(palette)
+    sheet = files(__package__).joinpath("theme.qss").read_text(encoding="utf-8")
+    application.setStyleSheet(Template(sheet).substitute(globals()))
