@@ -10,6 +10,7 @@ from passloom.api.description import DELAYED, Input, NodeType, node
 from passloom.api.images import Depth, Image, Normals, Thickness
 from passloom.api.parameters import Code, Color, File, Param, Parameter, Profile, Vec2, Vec3
 from passloom.api.port import Bounds, Port, merged_bounds
+from passloom.api.starter import Starter
 from passloom.ir.errors import PassloomError
 from passloom.ir.passes import Blend, Call
 from passloom.ir.resources import Buffer, Format, Resource, Size, Texture, Value
@@ -17,6 +18,6 @@ from passloom.ir.resources import Buffer, Format, Resource, Size, Texture, Value
 __all__ = [
     "DELAYED", "Blend", "Bounds", "Buffer", "Builder", "Call", "Camera", "Code", "Color", "Depth",
     "File", "Format", "Image", "Input", "NodeType", "Normals", "Param", "Parameter",
-    "PassloomError", "Port", "Profile", "Resource", "Shader", "Size", "Texture", "Thickness",
-    "Value", "Vec2", "Vec3", "View", "merged_bounds", "node",
+    "PassloomError", "Port", "Profile", "Resource", "Shader", "Size", "Starter", "Texture",
+    "Thickness", "Value", "Vec2", "Vec3", "View", "merged_bounds", "node",
 ]  # fmt: skip

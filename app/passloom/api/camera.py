@@ -56,7 +56,7 @@ class View:
         x, y, z = target - eye
         # Straight up or down, +Y cannot say which way is up in the picture.
         up = glm.dvec3(0, 1, 0) if math.hypot(x, z) > 1e-7 * abs(y) else glm.dvec3(0, 0, -1)
-        return glm.mat4(glm.lookAt(eye, target, up))  # type: ignore[call-overload]
+        return glm.mat4(glm.lookAt(eye, target, up))
 
     @cached_property
     def world_from_view(self) -> glm.mat4x4:

@@ -8,11 +8,13 @@ from importlib.metadata import entry_points
 from types import ModuleType
 
 from passloom.api.description import NodeType
+from passloom.api.starter import Starter
 
 
 class Catalog:
     def __init__(self) -> None:
         self.types: dict[str, NodeType] = {}
+        self.starters: list[Starter] = []
         #: What went wrong while loading plug-ins, a line each. The rest stays usable.
         self.problems: list[str] = []
 
@@ -24,6 +26,8 @@ class Catalog:
         for value in vars(module).values():
             if isinstance(value, NodeType):
                 self.add(value)
+            elif isinstance(value, Starter) and value not in self.starters:
+                self.starters.append(value)
 
     def add_package(self, name: str, depth: int = 1) -> None:
         """Add a module's nodes; for a package, also those of its modules and its families.

@@ -24,6 +24,10 @@ class Input:
     many: bool = False
     delayed: bool = False
 
+    @property
+    def arity(self) -> str:
+        return "any number" if self.many else "optional" if self.optional else "required"
+
 
 @dataclass(frozen=True, eq=False)
 class NodeType:

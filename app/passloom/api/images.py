@@ -7,7 +7,7 @@ from passloom.api.builder import Builder
 from passloom.api.camera import Camera
 from passloom.api.port import Bounds, Port
 from passloom.ir.errors import PassloomError
-from passloom.ir.resources import Size, Texture
+from passloom.ir.resources import Size, Texture, Value
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,14 @@ class Image(Port):
     subject: Port | None = None
     #: The depth attachment of the pass that drew it, while the image is 0 wherever that is empty.
     mask: Texture | None = None
+    #: Whether it is drawn small for speed, and stands for an image of the screen's size.
+    reduced: bool = False
 
     tint: ClassVar[str] = "#e3c84b"
 
     @classmethod
     def accepts(cls, other: type[Port]) -> bool:
-        return issubclass(other, cls) or other is Image
+        return super().accepts(other) or other is Image
 
     @classmethod
     def adopt(cls, value: Any) -> Self:
@@ -52,13 +54,20 @@ class Image(Port):
         return Image(self._shrunk(g, size), self.display)
 
     def contents(self, g: Builder) -> Any:
-        return g.compute(_top_row_first, g.readback(self.texture), self.texture.channels)
+        return self._array(g, self.texture.channels)
 
     def bounds(self) -> Bounds | None:
         return self.subject.bounds() if self.subject else None
 
+    def _array(self, g: Builder, channels: int) -> Value[Any]:
+        texture = self.texture
+        if self.reduced:
+            texture = g.map("lib/copy.glsl", [texture], size=g.size, format=texture.format)
+        return g.compute(_top_row_first, g.readback(texture), channels)
+
     def _fit(self, size: Size) -> Size:
-        scale = min(size[0] / self.size[0], size[1] / self.size[1], 1)
+        scale = min(size[0] / self.size[0], size[1] / self.size[1])
+        scale = scale if self.reduced else min(scale, 1)
         return max(round(self.size[0] * scale), 1), max(round(self.size[1] * scale), 1)
 
     def _shrunk(self, g: Builder, size: Size) -> Texture:
@@ -68,7 +77,7 @@ class Image(Port):
 
     def _ranged(self, g: Builder, size: Size, *, near_is_bright: bool) -> "Image":
         """Grey from the least to the greatest value."""
-        values = self.texture.sampled("nearest")
+        values = self.texture.sampled("linear" if self.reduced else "nearest")
         span = values
         for side, first in ((16, True), (1, False)):
             uniforms = {"image": span, "first": first, "skip_zero": near_is_bright}
@@ -87,7 +96,7 @@ class Depth(Image):
         return self._ranged(g, size, near_is_bright=True)
 
     def contents(self, g: Builder) -> Any:
-        return g.compute(_top_row_first, g.readback(self.texture), 1)
+        return self._array(g, 1)
 
 
 @dataclass(frozen=True)
@@ -107,7 +116,7 @@ class Normals(Image):
         return Image(g.map("preview/normals.glsl", [self._shrunk(g, size)]), display=True)
 
     def contents(self, g: Builder) -> Any:
-        return g.compute(_top_row_first, g.readback(self.texture), 3)
+        return self._array(g, 3)
 
 
 def _top_row_first(texels: Any, channels: int) -> Any:

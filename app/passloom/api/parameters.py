@@ -101,6 +101,15 @@ class Parameter:
     def limits(self) -> tuple[float, float]:
         return max(self.info.low, 0) if self.kind == "color" else self.info.low, self.info.high
 
+    @property
+    def allowed(self) -> str:
+        """The kind, limits and unit in words."""
+        low, high = self.limits
+        span = f"{low:g} to {high:g}" if high < MAX_NUMBER else f"from {low:g}"
+        words = [", ".join(self.choices) or self.kind]
+        words += [span] if self.numeric and low > -MAX_NUMBER and self.kind != "color" else []
+        return " ".join([*words, self.info.unit]).strip()
+
     def _profile(self, value: Any) -> tuple[tuple[float, ...], ...]:
         fits = isinstance(value, tuple | list) and 3 <= len(value) <= MAX_CORNERS
         if not fits or not all(isinstance(p, tuple | list) and len(p) == 2 for p in value):

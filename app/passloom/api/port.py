@@ -32,8 +32,11 @@ class Port:
 
     @classmethod
     def accepts(cls, other: type["Port"]) -> bool:
-        """Whether an input of this type takes a wire from an output of that type."""
-        return issubclass(other, cls)
+        """Whether an input of this type takes a wire from an output of that type.
+
+        An output of the type `Port` itself, such as a reroute's, is judged when it has a value.
+        """
+        return issubclass(other, cls) or other is Port
 
     @classmethod
     def adopt(cls, value: Any) -> Self:

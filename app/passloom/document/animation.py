@@ -130,6 +130,13 @@ def checked(parameter: Parameter, value: Any) -> Any:
     return tuple(map(part, parameter.components(value))) if vector else part(value)
 
 
+def checked_or_default(parameter: Parameter, value: Any) -> Any:
+    try:
+        return checked(parameter, value)
+    except GraphError:
+        return parameter.default
+
+
 def to_json(value: Any) -> Any:
     if isinstance(value, Keyframes):
         return {"keys": [[key.frame, key.value, key.ease] for key in value.keys]}

@@ -53,6 +53,10 @@ class Graph:
     def remove(self, *ids: str) -> None:
         self.commit(edits.remove(self.document, ids))
 
+    def move(self, id: str, position: tuple[float, float]) -> None:
+        """Place a node on the canvas."""
+        self.commit(edits.move(self.document, {id: position}))
+
     def connect(self, source: str, target: str) -> None:
         """Wire an output to an input. It replaces the input's wire, or joins its many."""
         self.commit(edits.connect(self.document, source, target))

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from passloom.api.catalog import catalog
 from passloom.api.description import NodeType
+from passloom.ir.digest import digest
 from passloom.ir.errors import GraphError, quote, unknown
 
 MAX_NODES = 20_000
@@ -28,6 +30,11 @@ class Node:
         """This node's ports and parameters, or None if its type is not installed."""
         known = catalog().types.get(self.type)
         return known.adapt(known, self.params) if known and known.adapt else known
+
+    @cached_property
+    def content(self) -> bytes:
+        """A digest of all that bears on the node's results."""
+        return digest([self.type, self.params, self.inputs, self.bypass])
 
     def feeders(self, *, delayed: bool = False) -> Iterator[str]:
         """Ids of the nodes wired into this one; with `delayed`, also those read a frame late."""
@@ -57,6 +64,11 @@ class Document:
     fps: float = 60
     #: How many frames the editor plays before it starts again.
     length: int = 600
+
+    @property
+    def summary(self) -> str:
+        """The first line of the note called "about"."""
+        return self.notes["about"].text.partition("\n")[0] if "about" in self.notes else ""
 
     def node(self, id: str) -> Node:
         if id not in self.nodes:

@@ -103,7 +103,14 @@ def input_of(node: Node, name: str) -> Input | None:
 
 def check_wire(document: Document, source: str, port: Input | None) -> None:
     given = source_type(document, source)
-    if port and given and not port.type.accepts(given):
+    if port and given:
+        check_fit(source, given, port)
+
+
+def check_fit(source: str, given: type[Port], port: Input, *, loosely: bool = False) -> None:
+    """`loosely` is for a value's type, which may be narrower than its output promised."""
+    promised = [base for base in given.__mro__ if issubclass(base, Port) and base is not Port]
+    if not any(map(port.type.accepts, promised if loosely else [given])):
         raise GraphError(
             f"input {quote(port.name)} takes {port.type.__name__}, "
             f"but {quote(source)} gives {given.__name__}"

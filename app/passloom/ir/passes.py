@@ -27,18 +27,32 @@ class Source:
     file: str
     chunks: tuple[Chunk, ...]
 
+    @cached_property
+    def text(self) -> str:
+        """The GLSL. Its `#line` directives number the files as in `files`, for error messages."""
+        parts = (f"#line {c.line} {self.files.index(c.file)}\n{c.text}\n" for c in self.chunks)
+        return "#version 410 core\n" + "".join(parts)
+
+    @cached_property
+    def discards(self) -> bool:
+        return "discard" in self.text
+
+    @cached_property
+    def files(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([self.file, *(chunk.file for chunk in self.chunks)]))
+
 
 class Call(NamedTuple):
     """One draw call of a pass. The default covers the target with one triangle.
 
-    Without `count`, all indices or all rows of the attributes are drawn. `instances` are attributes
+    Without `vertices`, all indices or all rows of the attributes are drawn. `instances` are attributes
     that advance once for each instance. `viewport` is x, y, width and height, for atlases.
     """
 
     attributes: Mapping[str, Buffer] = {}
     indices: Buffer | None = None
     primitive: Primitive = "triangles"
-    count: int | None = None
+    vertices: int | None = None
     instances: Mapping[str, Buffer] = {}
     uniforms: Mapping[str, Any] = {}
     viewport: tuple[int, int, int, int] | None = None

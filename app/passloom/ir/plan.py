@@ -20,6 +20,8 @@ class Step:
     writes: tuple[Resource, ...]
     #: The final shader, for a step that draws.
     fragment: Source | None
+    #: The often-changing things, such as "camera" or "frame", that make it run again.
+    varies: frozenset[str]
     #: Ids of the resources that no later step reads.
     frees: tuple[str, ...]
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from passloom.api.port import Bounds
 from passloom.document.model import Document
 from passloom.ir.resources import Size
+
+if TYPE_CHECKING:
+    from passloom.runtime.report import Report
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,8 @@ class Request:
     halted: frozenset[str] = frozenset()
     #: Called on the GL thread during replays and slow tasks.
     on_progress: Callable[[Progress], None] | None = None
+    #: Also return a report, with the times of the steps that had to run, or of all steps.
+    profile: Literal["no", "changed", "all"] = "no"
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,7 @@ class Shown:
     bounds: Bounds | None
     values: Any
     seconds: float
+    report: "Report | None" = None
 
 
 class Interrupted(Exception):

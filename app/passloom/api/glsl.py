@@ -1,0 +1,24 @@
+"""Reading GLSL text."""
+
+import re
+from pathlib import Path
+
+from passloom.ir.errors import PassloomError
+
+MAX_SHADER_BYTES = 4 * 2**20
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
+
+
+def read_glsl(path: Path) -> str:
+    """A shader file's text. Only comments may hold more than ASCII, so their encoding is moot."""
+    if path.exists() and (not path.is_file() or path.stat().st_size > MAX_SHADER_BYTES):
+        raise PassloomError(f"{path}: a shader is a file of at most {MAX_SHADER_BYTES >> 20} MB")
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise PassloomError(f"{path}: not UTF-8 text; save the shader as UTF-8")
+    return text
+
+
+def without_comments(text: str) -> str:
+    """The text with spaces for its comments, so that every character keeps its place."""
+    return _COMMENT.sub(lambda match: re.sub(r"[^\n]", " ", match[0]), text)

@@ -1,0 +1,90 @@
+"""The command line's grammar."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+
+from passloom import __version__
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)[xX\u00d7](\d+)", text)
+    if not match:
+        raise ArgumentTypeError(f"write a size as 1280x720, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+def _frames(text: str) -> range:
+    match = re.fullmatch(r"(\d+):(\d+)", text)
+    if not match or int(match[1]) > int(match[2]):
+        raise ArgumentTypeError(f"write frames as FIRST:LAST, such as 0:59, not {text!r}")
+    return range(int(match[1]), int(match[2]) + 1)
+
+
+def _graph_options(parser: ArgumentParser, *, optional: bool = False) -> None:
+    what = "a graph, an example's name, or a model, particle, image or shader file"
+    parser.add_argument("file", metavar="FILE", nargs="?" if optional else None, help=what)
+    parser.add_argument(
+        "--set", metavar="ADDRESS=VALUE", action="append", default=[], dest="settings",
+        help="change a parameter, such as solver.iterations=4 or camera.position=[1,2,3]",
+    )  # fmt: skip
+
+
+def _frame_options(parser: ArgumentParser, *, ranges: bool = False) -> None:
+    parser.add_argument(
+        "--size", metavar="WxH", type=_size, default=(1280, 720), help="default: 1280x720"
+    )
+    parser.add_argument(
+        "--output", metavar="ADDRESS", help="any node's output; default: the graph's"
+    )
+    when = parser.add_mutually_exclusive_group()
+    when.add_argument("--frame", metavar="N", type=int, default=0, help="default: 0")
+    if ranges:
+        when.add_argument("--frames", metavar="A:B", type=_frames, help="both ends included")
+
+
+def parse(words: Sequence[str]) -> Namespace:
+    parser = ArgumentParser(
+        prog="passloom",
+        usage="passloom [FILE] | passloom COMMAND ...",
+        description="A node editor for real-time render pipelines. Without a command it opens.",
+    )
+    parser.add_argument("--version", action="version", version=f"passloom {__version__}")
+    commands = parser.add_subparsers(dest="command", title="commands", prog="passloom", metavar="")
+
+    def command(name: str, module: str, help: str) -> ArgumentParser:
+        sub = commands.add_parser(name, help=help, description=help[0].upper() + help[1:] + ".")
+        sub.set_defaults(module=module)
+        return sub
+
+    _graph_options(command("edit", "edit", "open the editor"), optional=True)
+
+    render = command("render", "render", "write an output to files")
+    _graph_options(render)
+    render.add_argument(
+        "-o", metavar="OUT", dest="out", required=True,
+        help="the suffix picks the format; #### stands for the frame's number",
+    )  # fmt: skip
+    _frame_options(render, ranges=True)
+
+    _graph_options(command("check", "plans", "report what is wrong with a graph"))
+
+    plan = command("plan", "plans", "show a frame's passes, resources, lifetimes and memory")
+    _graph_options(plan)
+    _frame_options(plan)
+
+    bench = command("bench", "plans", "time each pass of a frame")
+    _graph_options(bench, optional=True)
+    _frame_options(bench)
+    bench.add_argument("--repeats", metavar="N", type=int, default=5, help="default: 5")
+
+    nodes = command("nodes", "listings", "list the node types, or describe one")
+    nodes.add_argument("type", metavar="TYPE", nargs="?")
+
+    examples = command("examples", "listings", "list the example graphs, or copy them")
+    examples.add_argument("--copy", metavar="FOLDER", help="copy them, with their files, to here")
+
+    command("doctor", "doctor", "show the driver, and what is missing and how to get it")
+
+    named = words and (words[0] in commands.choices or words[0] in ("-h", "--help", "--version"))
+    return parser.parse_args(words if named else ["edit", *words])

@@ -1,0 +1,36 @@
+"""`passloom [FILE]`: the editor, or a picture where there is no display."""
+
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from passloom.cli.doctor import window_problem
+from passloom.cli.graphs import graph_of
+from passloom.document.edits import free_id
+from passloom.ir.errors import PassloomError
+
+#: Far enough into a simulation for something to have happened.
+_STILL_FRAME = 45
+
+
+def has_display() -> bool:
+    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform != "linux" or any(map(os.environ.get, names))
+
+
+def edit(arguments: Namespace) -> int:
+    graph = graph_of(arguments)
+    if not has_display():
+        from passloom.cli.render import write
+
+        taken = {path.stem for path in Path().glob("*.png")}
+        path = Path(free_id(Path(arguments.file).stem.replace("#", ""), taken) + ".png")
+        print(f"There is no display for the editor, so this renders frame {_STILL_FRAME} instead.")
+        write(graph, None, _STILL_FRAME, path, (1280, 720))
+        return 0
+    if problem := window_problem():
+        raise PassloomError(problem)
+    from passloom import editor
+
+    return editor.main(graph)

@@ -1,0 +1,46 @@
+"""From a command's arguments to its graph."""
+
+import json
+import sys
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from passloom.api.catalog import catalog
+from passloom.api.data import examples
+from passloom.document import opening
+from passloom.document.graph import Graph
+from passloom.ir.errors import GraphError, quote
+
+FIRST_EXAMPLE = "dam_break"
+
+
+def graph_of(arguments: Namespace) -> Graph:
+    for problem in catalog().problems:
+        print(f"passloom: {problem}", file=sys.stderr)
+    named = arguments.file is None or (
+        arguments.file in examples() and not Path(arguments.file).is_file()
+    )
+    arguments.file = arguments.file or FIRST_EXAMPLE
+    graph = opening.example(arguments.file) if named else opening.open_file(arguments.file)
+    for setting in arguments.settings:
+        address, equals, text = setting.partition("=")
+        if not equals:
+            raise GraphError(f"write --set as NODE.PARAMETER=VALUE, not {quote(setting)}")
+        graph.set(address, _value(graph, address, text))
+    return graph
+
+
+def _value(graph: Graph, address: str, text: str) -> Any:
+    """Text for a parameter that takes text. Otherwise JSON, where a vector needs no brackets."""
+    id, _, name = address.partition(".")
+    description = graph.document.node(id).description
+    parameter = description.parameters.get(name) if description else None
+    if parameter and parameter.kind in ("choice", "text", "code", "file"):
+        return text
+    for spelling in (text, f"[{text}]"):
+        try:
+            return json.loads(spelling)
+        except (ValueError, RecursionError):
+            continue
+    return text

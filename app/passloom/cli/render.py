@@ -1,0 +1,39 @@
+"""`passloom render`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from tqdm import tqdm
+
+from passloom.cli.graphs import graph_of
+from passloom.document.graph import Graph
+from passloom.runtime.export import export
+from passloom.runtime.renderer import Renderer
+from passloom.runtime.showing import Progress
+
+
+def render(arguments: Namespace) -> int:
+    frames = arguments.frames or arguments.frame
+    write(graph_of(arguments), arguments.output, frames, Path(arguments.out), arguments.size)
+    return 0
+
+
+def write(
+    graph: Graph, address: str | None, frames: int | range, path: Path, size: tuple[int, int]
+) -> None:
+    count = 1 if isinstance(frames, int) else len(frames)
+    # A single frame shows a bar only on a terminal, and only if it takes a while.
+    quiet = {"disable": None, "delay": 1.0, "leave": False} if count == 1 else {}
+    written = []
+    with Renderer(graph, size) as renderer, tqdm(total=count, unit="frame", **quiet) as bar:
+
+        def show(progress: Progress) -> None:
+            share = "" if progress.fraction is None else f" {progress.fraction:.0%}"
+            bar.set_postfix_str(f"{progress.node}: {progress.what}{share}", refresh=False)
+            bar.update(0)
+
+        for file in export(renderer, address, frames, path, show):
+            written.append(file)
+            bar.set_postfix_str("", refresh=False)
+            bar.update()
+    print("wrote", " ... ".join(map(str, dict.fromkeys([written[0], written[-1]]))))

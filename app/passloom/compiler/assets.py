@@ -1,0 +1,50 @@
+"""Files that nodes have read, held for as long as a node uses them and they do not change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
+
+from passloom.files import FileError
+from passloom.ir.errors import PassloomError
+
+Stamp = tuple[int, int, int] | None
+
+
+def stamp(path: Path) -> Stamp:
+    """Changes when the file does. The inode shows a save by renaming within one clock tick."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+@dataclass(eq=False)
+class Asset:
+    path: Path
+    stamp: Stamp
+    content: Any = None
+    problem: str | None = None
+
+    @property
+    def current(self) -> bool:
+        return stamp(self.path) == self.stamp
+
+
+class Assets:
+    def __init__(self) -> None:
+        self._held: WeakValueDictionary[tuple[object, Path], Asset] = WeakValueDictionary()
+
+    def get(self, reader: Callable[[Path], Any], path: Path) -> Asset:
+        asset = self._held.get((reader, path))
+        if asset is None or not asset.current:
+            asset = self._held[reader, path] = Asset(path, stamp(path))
+            try:
+                asset.content = reader(path)
+            except (FileError, PassloomError) as error:
+                asset.problem = str(error)
+            except OSError as error:
+                asset.problem = f"{path}: {error.strerror}"
+        return asset

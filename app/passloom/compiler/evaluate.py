@@ -1,0 +1,240 @@
+"""Running a document's node functions, and again only where something changed."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from passloom.api.builder import Builder
+from passloom.api.catalog import catalog
+from passloom.api.description import Input, NodeType
+from passloom.api.images import Image
+from passloom.api.port import Port
+from passloom.compiler.assets import Asset, Assets
+from passloom.compiler.results import Moment, Result
+from passloom.document import animation, validation
+from passloom.document.model import Document, Node
+from passloom.ir.digest import digest
+from passloom.ir.errors import NodeError, PassloomError, quote, unknown
+from passloom.ir.passes import Pass, Recall
+from passloom.ir.resources import Resource, Size
+
+
+class Evaluator:
+    """Holds the latest result of each node, and all their passes.
+
+    A rerun node whose outputs come out equal keeps its old ones, so the nodes after it do not
+    rerun. A failed node counts as unwired where an input is optional, and blocks the others.
+    """
+
+    def __init__(self, assets: Assets | None = None) -> None:
+        self.assets = assets or Assets()
+        self.document = Document()
+        self.moment = Moment((1, 1), 0, 60)
+        self.results: dict[str, Result] = {}
+        self.passes: dict[str, Pass] = {}
+        #: Goes up whenever a plan made of `passes` may no longer be right.
+        self.version = 0
+        self._unavailable: Mapping[str, NodeError] = {}
+        self._checked: set[str] = set()
+        self._orders: dict[str, list[str]] = {}
+
+    def begin(
+        self,
+        document: Document,
+        size: Size,
+        frame: int,
+        unavailable: Mapping[str, NodeError] | None = None,
+    ) -> None:
+        """Say what the next questions are about. `unavailable` nodes count as failed."""
+        if document.nodes is not self.document.nodes:
+            if not _wired_alike(document.nodes, self.document.nodes):
+                self._orders.clear()
+            for id in [id for id in self.results if owner(id) not in document.nodes]:
+                self._replace(id, None)
+        self.document, self.moment = document, Moment(size, frame, document.fps)
+        self._unavailable = unavailable or {}
+        self._checked.clear()
+
+    def upstream(self, id: str) -> list[str]:
+        if id not in self._orders:
+            if len(self._orders) > 64:
+                self._orders.clear()
+            self._orders[id] = self.document.upstream([id], delayed=True)
+        return self._orders[id]
+
+    def evaluate(self, ids: Iterable[str]) -> None:
+        """Bring these nodes, and all that feed them, up to date."""
+        stack = [(id, False) for id in ids]
+        while stack:
+            id, ready = stack.pop()
+            if id in self._checked:
+                continue
+            node = self.document.nodes[id]
+            if ready:
+                self._update(id, node)
+                self._checked.add(id)
+            else:
+                stack.append((id, True))
+                stack.extend((feeder, False) for feeder in node.feeders())
+
+    def errors(self, id: str) -> list[NodeError]:
+        """Why the node, or any that feeds it, fails. Causes come before their effects."""
+        order = self.upstream(id)
+        self.evaluate(reversed(order))
+        return [error for each in order if (error := self.results[each].error)]
+
+    def value(self, address: str) -> Port:
+        """The value at an address. Raises `NodeError` if there is none."""
+        id, _, name = address.partition(".")
+        self.evaluate([id])
+        result = self.results[id]
+        if result.error:
+            raise NodeError(result.error.node, result.error.reason)
+        outputs: dict[str, Port] = result.value
+        found = outputs.get(name or next(iter(outputs), ""))
+        channels = (getattr(each, name) for each in outputs.values() if name in each.channels)
+        found = found or next(channels, None)
+        if not isinstance(found, Port):
+            raise NodeError(id, unknown("output", name, outputs))
+        return found
+
+    def derive(
+        self, address: str, purpose: str, function: Callable[..., Any], *arguments: object
+    ) -> Any:
+        """Build passes on top of an output, such as its preview: `function(g, *arguments)`."""
+        id = f"{address.replace('.', ':')}#{purpose}"
+        result, given = self.results.get(id), (function, *arguments)
+        if result is None or not result.holds_for(_as_before(given, result.given), self.moment):
+            fresh = Result(given, self.moment, self.assets)
+            result = self._replace(id, fresh.run(id, lambda g: function(g, *arguments)))
+        assert result is not None
+        if result.error:
+            raise NodeError(owner(id), result.error.reason)
+        return result.value
+
+    def source_of(self, recall: Recall) -> Resource:
+        """The resource that a recall gives one frame late."""
+        if isinstance(recall.source, Resource):
+            return recall.source
+        wires = self.document.nodes[recall.node].inputs.get(recall.source)
+        if not wires:
+            raise NodeError(recall.node, f"wire something into its input {quote(recall.source)}")
+        image = self.value(wires[0])
+        if not isinstance(image, Image):
+            raise NodeError(recall.node, f"its input {quote(recall.source)} takes an Image")
+        return image.texture
+
+    def lineage(self, id: str) -> bytes:
+        """A digest of all that decides a node's results on every frame, past ones included."""
+        order = self.upstream(id)
+        self.evaluate(reversed(order))
+        parts: list[object] = [self.moment.fps]
+        for each in order:
+            result = self.results[each]
+            stamps = () if result.used_frame else [file.stamp for file in result.files]
+            size = self.moment.size if result.used_size else None
+            parts += (self.document.nodes[each].content, stamps, size, each in self._unavailable)
+        return digest(parts)
+
+    def files(self) -> list[Asset]:
+        """The files behind the nodes that were asked for since `begin`."""
+        return [file for id in self._checked for file in self.results[id].files]
+
+    def _update(self, id: str, node: Node) -> None:
+        description = node.description
+        feeders = [self.results[feeder] for feeder in node.feeders()]
+        given = (node.params, node.inputs, node.bypass, description, self._unavailable.get(id))
+        given += tuple(feeder.error or feeder.value for feeder in feeders)
+        old = self.results.get(id)
+        if old and old.holds_for(given, self.moment):
+            return
+        result = Result(given, self.moment, self.assets, error=self._unavailable.get(id))
+        if not result.error:
+            try:
+                if description is None:
+                    raise PassloomError(unknown("node type", node.type, catalog().types))
+                inputs = self._inputs(node, description)
+                result.run(id, lambda g: _call(g, node, description, inputs))
+            except NodeError as error:
+                result.error = NodeError(error.node, error.reason)
+            except PassloomError as error:
+                result.error = NodeError(id, str(error))
+        if old and not result.error and not old.error and digest(result.value) == digest(old.value):
+            result.value = old.value
+        self._replace(id, result)
+
+    def _inputs(self, node: Node, description: NodeType) -> dict[str, Any]:
+        inputs: dict[str, Any] = {}
+        for name, port in description.inputs.items():
+            wires = () if port.delayed else node.inputs.get(name, ())
+            values = [value for wire in wires if (value := self._wired(wire, port)) is not None]
+            if not values and not port.optional and not node.bypass:
+                raise PassloomError(f"wire {port.type.__name__} into its input {quote(name)}")
+            inputs[name] = tuple(values) if port.many else values[0] if values else None
+        return inputs
+
+    def _wired(self, address: str, port: Input) -> Port | None:
+        if port.optional and self.results[address.partition(".")[0]].error:
+            return None
+        try:
+            value = self.value(address)
+        except NodeError as error:
+            if self.results[error.node].error:
+                raise
+            raise PassloomError(f"input {quote(port.name)}: {error}") from None
+        validation.check_fit(address, type(value), port, loosely=True)
+        return port.type.adopt(value)
+
+    def _replace(self, id: str, result: Result | None) -> Result | None:
+        old = self.results.pop(id, None)
+        new = result.passes if result else {}
+        for key, before in old.passes.items() if old else ():
+            del self.passes[key]
+            if key not in new or new[key].shape != before.shape:
+                self.version += 1
+        self.passes.update(new)
+        if result:
+            self.results[id] = result
+        return result
+
+
+def owner(id: str) -> str:
+    """The node that a pass, or something derived from an output, belongs to."""
+    return id.partition("#")[0].partition(":")[0]
+
+
+def _as_before(given: tuple[object, ...], before: tuple[object, ...]) -> tuple[object, ...]:
+    """Plain settings count as the same when they are equal; ports only when they are identical."""
+    pairs = zip(given, before, strict=False)
+    return tuple(old if not isinstance(new, Port) and new == old else new for new, old in pairs)
+
+
+def _wired_alike(nodes: Mapping[str, Node], others: Mapping[str, Node]) -> bool:
+    return len(nodes) == len(others) and all(
+        id in others and node.inputs is others[id].inputs for id, node in nodes.items()
+    )
+
+
+def _call(g: Builder, node: Node, description: NodeType, inputs: dict[str, Any]) -> dict[str, Port]:
+    if node.bypass:
+        return {name: _handed_on(port, inputs) for name, port in description.outputs.items()}
+    params = {}
+    for name, parameter in description.parameters.items():
+        value = node.params.get(name, parameter.default)
+        if description.adapt:  # its code may have changed since the value was set
+            value = animation.checked_or_default(parameter, value)
+        if animation.is_animated(parameter, value):
+            value = animation.value_at(parameter, value, g.frame, g.fps)
+        params[name] = value
+    made = description.function(g, **inputs, **params)
+    values = made if isinstance(made, tuple) else (made,)
+    if len(values) != len(description.outputs) or not all(isinstance(v, Port) for v in values):
+        raise PassloomError(f"its function must return {', '.join(description.outputs)}")
+    return dict(zip(description.outputs, values, strict=True))
+
+
+def _handed_on(output: type[Port], inputs: dict[str, Any]) -> Port:
+    for given in inputs.values():
+        for value in given if isinstance(given, tuple) else (given,):
+            if isinstance(value, Port) and output.accepts(type(value)):
+                return output.adopt(value)
+    raise PassloomError(f"is bypassed, and has no {output.__name__} input to hand on")

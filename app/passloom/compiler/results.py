@@ -1,0 +1,107 @@
+"""One run of a node's function: what it made, and what it asked of the world."""
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from passloom.api.builder import Builder, Shader
+from passloom.compiler.assets import Asset, Assets
+from passloom.compiler.sources import assemble
+from passloom.files import FileError
+from passloom.ir.errors import NodeError, PassloomError
+from passloom.ir.passes import Pass, Source
+from passloom.ir.resources import Size
+
+T = TypeVar("T")
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Moment:
+    """When, and how large, a document is drawn."""
+
+    size: Size
+    frame: int
+    fps: float
+
+
+def reason_for(error: Exception) -> str:
+    """What to tell the user. An error that nobody foresaw is named by its type, and logged."""
+    if isinstance(error, NodeError):
+        return error.reason
+    if isinstance(error, PassloomError | FileError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    _log.info("a node failed", exc_info=error)
+    return f"{type(error).__name__}: {error}"
+
+
+@dataclass(eq=False)
+class Result:
+    """Also the node's `Surroundings` while it runs."""
+
+    #: What it was run with. The result holds while these are the very same objects.
+    given: tuple[object, ...]
+    moment: Moment
+    assets: Assets
+    value: Any = None
+    passes: Mapping[str, Pass] = field(default_factory=dict)
+    #: The node's own failure, or that of a node which it cannot do without.
+    error: NodeError | None = None
+    files: list[Asset] = field(default_factory=list)
+    used_size: bool = False
+    used_frame: bool = False
+
+    def run(self, id: str, function: Callable[[Builder], Any]) -> "Result":
+        builder = Builder(id, self)
+        try:
+            self.value = function(builder)
+        except Exception as error:
+            self.error = NodeError(id, reason_for(error))
+            return self
+        self.passes = builder.passes
+        if self.used_frame:
+            self.passes = {
+                key: replace(each, varies=each.varies | {"frame"})
+                for key, each in builder.passes.items()
+            }
+        return self
+
+    def holds_for(self, given: tuple[object, ...], moment: Moment) -> bool:
+        mine = self.moment
+        return (
+            len(given) == len(self.given)
+            and all(a is b for a, b in zip(given, self.given, strict=True))
+            and moment.fps == mine.fps
+            and (not self.used_size or moment.size == mine.size)
+            and (not self.used_frame or moment.frame == mine.frame)
+            and all(file.current for file in self.files)
+        )
+
+    @property
+    def size(self) -> Size:
+        self.used_size = True
+        return self.moment.size
+
+    @property
+    def frame(self) -> int:
+        self.used_frame = True
+        return self.moment.frame
+
+    @property
+    def fps(self) -> float:
+        return self.moment.fps
+
+    def load(self, reader: Callable[[Path], T], path: Path) -> T:
+        asset = self.assets.get(reader, path)
+        self.files.append(asset)
+        if asset.problem is not None:
+            raise PassloomError(asset.problem)
+        content: T = asset.content
+        return content
+
+    def source(self, shader: Shader) -> Source:
+        return assemble(shader, self.load)

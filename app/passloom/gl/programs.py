@@ -1,0 +1,181 @@
+"""Compiling shaders, with errors that name the file and line, and setting their uniforms."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from OpenGL import GL
+from OpenGL.raw.GL.VERSION import GL_2_0, GL_3_0
+
+from passloom.ir.errors import PassloomError, quote
+from passloom.ir.passes import Source
+from passloom.ir.resources import Value
+
+# Mesa writes "0:12(3): error: ", NVIDIA "0(12) : error C1008: " and others "ERROR: 0:12: ".
+_LOG_LINE = re.compile(r"(?:ERROR: )?(\d+)[:(](\d+)\)?(?:\(\d+\))? ?: (?:[\w ]*error[ \w]*: )?(.*)")
+_MAX_MESSAGES = 3
+
+_SAMPLERS = {GL.GL_SAMPLER_2D: GL.GL_TEXTURE_2D, GL.GL_SAMPLER_3D: GL.GL_TEXTURE_3D}
+_SHAPES = {"": 1, "_VEC2": 2, "_VEC3": 3, "_VEC4": 4}
+#: For each type of uniform: the setter, the type of its numbers, and how many make one.
+_VECTORS = {
+    getattr(GL, f"GL_{base}{shape}"): (getattr(module, f"glUniform{count}{suffix}v"), dtype, count)
+    for base, suffix, dtype, module in (
+        ("FLOAT", "f", np.float32, GL_2_0),
+        ("INT", "i", np.int32, GL_2_0),
+        ("BOOL", "i", np.int32, GL_2_0),
+        ("UNSIGNED_INT", "ui", np.uint32, GL_3_0),
+    )
+    for shape, count in _SHAPES.items()
+}
+_MATRICES = {
+    getattr(GL, f"GL_FLOAT_MAT{side}"): (getattr(GL_2_0, f"glUniformMatrix{side}fv"), side * side)
+    for side in (2, 3, 4)
+}
+
+Setter = Callable[[Any], None]
+
+
+def _setter(kind: int, location: int, length: int, name: str) -> Setter:
+    if length == 1 and kind == GL.GL_FLOAT:
+        return lambda value: GL_2_0.glUniform1f(location, float(value))
+    if length == 1 and kind in (GL.GL_INT, GL.GL_BOOL):
+        return lambda value: GL_2_0.glUniform1i(location, int(value))
+    if kind in _MATRICES:
+        set_matrices, numbers = _MATRICES[kind]
+
+        def matrices(value: Any) -> None:
+            rows = np.ascontiguousarray(value, np.float32)
+            set_matrices(location, min(rows.size // numbers, length), True, rows)
+
+        return matrices
+    if kind not in _VECTORS:
+        raise PassloomError(f"the uniform {quote(name)} has a type that cannot be set")
+    set_vectors, dtype, numbers = _VECTORS[kind]
+
+    def vectors(value: Any) -> None:
+        rows = np.ascontiguousarray(value, dtype)
+        set_vectors(location, min(rows.size // numbers, length), rows)
+
+    return vectors
+
+
+def _member(value: Any, path: tuple[str | int, ...]) -> Any:
+    """A field of a struct, or of an array of them; None past the end of a short array."""
+    for part in path:
+        if isinstance(part, int):
+            if part >= len(value):
+                return None
+            value = value[part]
+        else:
+            value = value[part] if isinstance(value, dict) else getattr(value, part)
+    return value
+
+
+def _compile(kind: int, source: Source) -> int:
+    shader = GL.glCreateShader(kind)
+    # Drivers differ on other characters, even in comments.
+    GL.glShaderSource(shader, source.text.encode("ascii", "replace").decode())
+    GL.glCompileShader(shader)
+    if GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
+        return int(shader)
+    log = _text(GL.glGetShaderInfoLog(shader))
+    GL.glDeleteShader(shader)
+    raise PassloomError(explain(log, source))
+
+
+def _text(log: bytes | str) -> str:
+    return log.decode(errors="replace") if isinstance(log, bytes) else log
+
+
+def explain(log: str, source: Source) -> str:
+    """A driver's log as a few lines of the form "FILE, line N: what is wrong"."""
+    lines = [line for line in log.splitlines() if line.strip() and "warning" not in line.lower()]
+    messages = []
+    for line in lines:
+        match = _LOG_LINE.match(line)
+        known = match and int(match[1]) < len(source.files)
+        place = f"{source.files[int(match[1])]}, line {match[2]}" if match and known else ""
+        messages.append(f"{place}: {match[3]}" if match and place else f"{source.file}: {line}")
+    return "\n".join(list(dict.fromkeys(messages))[:_MAX_MESSAGES]) or f"{source.file}: no compile"
+
+
+class Program:
+    def __init__(self, vertex: Source, fragment: Source, outputs: tuple[str, ...]) -> None:
+        self.id = GL.glCreateProgram()
+        try:
+            self._link(vertex, fragment, outputs)
+            self._inspect()
+        except PassloomError:
+            self.delete()
+            raise
+
+    def _link(self, vertex: Source, fragment: Source, outputs: tuple[str, ...]) -> None:
+        for kind, source in ((GL.GL_VERTEX_SHADER, vertex), (GL.GL_FRAGMENT_SHADER, fragment)):
+            shader = _compile(kind, source)
+            GL.glAttachShader(self.id, shader)
+            GL.glDeleteShader(shader)
+        for index, name in enumerate(outputs):
+            GL.glBindFragDataLocation(self.id, index, name.encode())
+        GL.glLinkProgram(self.id)
+        if not GL.glGetProgramiv(self.id, GL.GL_LINK_STATUS):
+            raise PassloomError(explain(_text(GL.glGetProgramInfoLog(self.id)), fragment))
+
+    def _inspect(self) -> None:
+        GL.glUseProgram(self.id)
+        #: Each sampler's name, texture unit and target.
+        self.samplers: list[tuple[str, int, int]] = []
+        self._members: dict[str, list[tuple[tuple[str | int, ...], Setter]]] = {}
+        self._last: dict[str, Any] = {}
+        for index in range(GL.glGetProgramiv(self.id, GL.GL_ACTIVE_UNIFORMS)):
+            name, length, kind = GL.glGetActiveUniform(self.id, index)
+            name = _name(name).removesuffix("[0]")
+            location = GL.glGetUniformLocation(self.id, name)
+            if kind in _SAMPLERS:
+                GL.glUniform1i(location, len(self.samplers))
+                self.samplers.append((name, len(self.samplers), _SAMPLERS[kind]))
+            elif location >= 0:  # else it lives in a block
+                root, *path = (int(x) if x.isdigit() else x for x in re.findall(r"\w+", name))
+                setter = _setter(kind, location, int(length), name)
+                self._members.setdefault(str(root), []).append((tuple(path), setter))
+        self.blocks = [
+            self._bind_block(index)
+            for index in range(GL.glGetProgramiv(self.id, GL.GL_ACTIVE_UNIFORM_BLOCKS))
+        ]
+        names = (
+            _name(GL.glGetActiveAttrib(self.id, index)[0])
+            for index in range(GL.glGetProgramiv(self.id, GL.GL_ACTIVE_ATTRIBUTES))
+        )
+        self.attributes = {
+            name: GL.glGetAttribLocation(self.id, name) for name in names if name[:3] != "gl_"
+        }
+
+    def _bind_block(self, index: int) -> str:
+        name = np.zeros(256, np.uint8)
+        GL.glGetActiveUniformBlockName(self.id, index, len(name), np.zeros(1, np.int32), name)
+        GL.glUniformBlockBinding(self.id, index, index)
+        return _name(name)
+
+    def set_uniforms(self, values: Mapping[str, Any], contents: Mapping[str, Any]) -> None:
+        """Set what the shader reads. A value that is the same object as last time is skipped."""
+        last = self._last
+        for root, members in self._members.items():
+            value = values.get(root)
+            if isinstance(value, Value):
+                value = contents[value.id]
+            if value is None:
+                raise PassloomError(f"the uniform {quote(root)} has no value")
+            if value is not last.get(root):
+                for path, setter in members:
+                    member = _member(value, path) if path else value
+                    if member is not None:
+                        setter(member)
+                last[root] = value
+
+    def delete(self) -> None:
+        GL.glDeleteProgram(self.id)
+
+
+def _name(name: Any) -> str:
+    return bytes(name).partition(b"\0")[0].decode() if not isinstance(name, str) else name

@@ -1,0 +1,202 @@
+"""`Renderer`: the way to pixels for the editor, the command line and Python programs."""
+
+import operator
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from passloom.compiler.assets import Asset
+from passloom.compiler.outputs import drawing_targets
+from passloom.document import edits, validation
+from passloom.document.animation import MAX_FRAME
+from passloom.document.graph import Graph
+from passloom.document.model import Document
+from passloom.gl.context import new_context
+from passloom.ir.errors import GraphError, PassloomError, quote
+from passloom.ir.resources import MAX_SIDE, Size
+from passloom.runtime.showing import Progress, Request, Shown
+
+if TYPE_CHECKING:
+    from passloom.gl.device import Driver
+    from passloom.runtime.engine import Order
+    from passloom.runtime.reading import Reading
+    from passloom.runtime.report import Report
+
+T = TypeVar("T")
+
+
+def _whole(name: str, value: Any, low: int, high: int) -> int:
+    if not hasattr(value, "__index__") or not low <= value <= high:
+        raise PassloomError(
+            f"{name} must be a whole number from {low} to {high:,}, not {quote(value)}"
+        )
+    return operator.index(value)
+
+
+def checked_size(size: Any) -> Size:
+    if not hasattr(size, "__len__") or len(size) != 2:
+        raise PassloomError(f"a size is a width and a height, not {quote(size)}")
+    return _whole("the width", size[0], 1, MAX_SIDE), _whole("the height", size[1], 1, MAX_SIDE)
+
+
+def checked_address(graph: Graph, address: str | None) -> str:
+    """The address to draw, by default the graph's output."""
+    address = address or graph.output
+    if not address:
+        raise GraphError("the graph has no output; name the node to draw")
+    validation.source_type(graph.document, address)
+    return edits.short_address(graph.document, address)
+
+
+class Renderer:
+    """Draws a graph without a display, and follows its later edits.
+
+    `optimize=False` turns off fusing, aliasing and caching. Make it on the main thread; after that
+    any thread may use it. Close it, or use it in a `with` statement.
+    """
+
+    def __init__(self, graph: Graph, size: Size = (1280, 720), optimize: bool = True) -> None:
+        self.graph, self.size = graph, checked_size(size)
+        self._files: list[Asset] = []
+        self._closed = False
+        self._context = new_context()
+        self._thread = ThreadPoolExecutor(1, "passloom GL")
+        try:
+            self._thread.submit(self._open, optimize).result()
+        except BaseException:
+            self._thread.shutdown()
+            raise
+
+    def _open(self, optimize: bool) -> None:
+        self._context.open()
+        # Only now: without the GL libraries, these imports fail with no word on what to install.
+        from passloom.gl.device import Device
+        from passloom.runtime.engine import Engine
+
+        self._engine = Engine(Device(), optimize)
+
+    @property
+    def driver(self) -> "Driver":
+        return self._engine.device.driver
+
+    def read(self, address: str | None = None, frame: int = 0) -> Any:
+        """An output on a frame, by default the graph's. Only what it needs runs.
+
+        An image is a float32 array, top row first. Raises `NodeError` if a node behind it fails.
+        """
+        return self.reading(address, frame).content
+
+    def reading(
+        self,
+        address: str | None = None,
+        frame: int = 0,
+        *,
+        as_picture: bool = False,
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> "Reading":
+        """Like `read`, with the port value. `as_picture` reads the output's preview."""
+        from passloom.runtime import reading
+
+        order, address = self._order(frame), checked_address(self.graph, address)
+        return self._wait(
+            order,
+            lambda: reading.read(self._engine, order, address, as_picture=as_picture),
+            on_progress,
+        )
+
+    def profile(self, address: str | None = None, frame: int = 0) -> "Report":
+        """Run every step of a frame, cached or not, and time each to its completion."""
+        from passloom.runtime.reading import run_exactly
+        from passloom.runtime.report import report_on
+
+        order, address = (
+            replace(self._order(frame), timed="all"),
+            checked_address(self.graph, address),
+        )
+
+        def work() -> "Report":
+            outcome = run_exactly(self._engine, order, lambda e: (drawing_targets(e, address), []))
+            scope = self._engine.enter(order)
+            return report_on(scope, drawing_targets(scope.evaluator, address), outcome.ran)
+
+        return self._wait(order, work)
+
+    def show(self, request: Request) -> Future[Shown]:
+        """Answer a viewport without blocking. Failing nodes are reported, not raised."""
+        from passloom.runtime.viewing import Viewing
+
+        def work() -> Shown:
+            viewing = Viewing(self._engine, request)
+            shown = viewing.answer()
+            earlier = [file for file in self._files if file.current and not request.address]
+            self._files = list(dict.fromkeys([*earlier, *viewing.files]))
+            return shown
+
+        return self._submit(request.document, work, request.on_progress)
+
+    def files_changed(self) -> bool:
+        """Whether a file behind the last thing shown has changed since."""
+        return not all(file.current for file in self._files)
+
+    def interrupt(self) -> None:
+        """End the running request with `Interrupted`, if it is replaying or waiting for a task."""
+        self._engine.steps.interrupted.set()
+
+    def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            self.interrupt()
+            self._thread.submit(self._release)
+            self._thread.shutdown()
+
+    def _release(self) -> None:
+        for id in list(self._engine.steps.jobs):
+            self._engine.steps.cancel(id)
+        self._engine.scopes.clear()
+        self._engine.history.tracks.clear()
+        self._context.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _order(self, frame: int) -> "Order":
+        from passloom.runtime.engine import Order
+
+        frame = _whole("the frame", frame, 0, MAX_FRAME)
+        return Order("main", self.graph.document, checked_size(self.size), frame)
+
+    def _submit(
+        self,
+        document: Document,
+        work: Callable[[], T],
+        on_progress: Callable[[Progress], None] | None,
+    ) -> Future[T]:
+        if self._closed:
+            raise PassloomError("this renderer is closed")
+        steps = self._engine.steps
+
+        def serve() -> T:
+            steps.on_progress = on_progress
+            try:
+                return work()
+            finally:
+                self._engine.tidy(document)
+
+        steps.interrupted.clear()
+        return self._thread.submit(serve)
+
+    def _wait(
+        self,
+        order: "Order",
+        work: Callable[[], T],
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> T:
+        try:
+            return self._submit(order.document, work, on_progress).result()
+        except KeyboardInterrupt:
+            self.interrupt()
+            raise

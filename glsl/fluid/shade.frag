@@ -1,0 +1,81 @@
+// Water over a background: reflection, refraction and absorption (Green 2010).
+#include "lib/brdf.glsl"
+#include "lib/camera.glsl"
+#include "lib/environment.glsl"
+#include "lib/lights.glsl"
+
+in vec2 uv;
+out vec4 result;  // alpha is 1 where water shows
+uniform Camera camera;
+uniform sampler2D depth, normals, thickness, background, background_depth, environment;
+uniform vec3 absorption;  // per metre
+uniform vec3 scattered;   // the albedo that deep water tends to
+uniform vec3 skylight;
+uniform float ior, refraction, alpha;
+uniform float spacing;
+#if LIGHTS
+uniform Light lights[LIGHTS];
+#endif
+
+// The depth of whatever stands behind the water, or a great one.
+float wall_at(vec2 at) {
+#if OCCLUDED
+    float wall = texture(background_depth, at).r;
+    if (wall > 0.0) return wall;
+#endif
+    return 1e30;
+}
+
+// Follows a mirrored ray across the picture, in steps that grow, until it goes behind the scene.
+vec3 mirrored(vec3 point, vec3 ray, float own_depth) {
+    vec3 sky = environment_radiance(environment, ray);
+#if OCCLUDED && MIRROR_STEPS
+    const float GROWTH = pow(40.0, 1.0 / float(MIRROR_STEPS));
+    float reach = 0.025 * own_depth, share = 0.0;
+    vec3 before = vec3(uv, own_depth - wall_at(uv));
+    vec2 hit = uv;
+    for (int i = 0; i < MIRROR_STEPS && share == 0.0; i++, reach *= GROWTH) {
+        vec3 seen = project(camera, point + ray * reach);
+        vec2 margin = min(seen.xy, 1.0 - seen.xy);
+        float behind = max(seen.z - wall_at(seen.xy), -reach);
+        if (behind > 0.0 && behind < reach * (GROWTH - 0.6) && before.z <= 0.0 && seen.z > 0.0) {
+            hit = mix(seen.xy, before.xy, behind / (behind - max(before.z, -reach)));
+            share = smoothstep(0.0, 0.08, min(margin.x, margin.y));
+        }
+        before = vec3(seen.xy, behind);
+    }
+    return mix(sky, texture(background, hit).rgb, share);
+#else
+    return sky;
+#endif
+}
+
+void main() {
+    float own_depth = texture(depth, uv).r, wall = wall_at(uv);
+    vec3 point = world_position(camera, uv, own_depth), ray = normalize(ray_step(camera, uv));
+    vec3 normal = texture(normals, uv).xyz;
+    // Smoothing can tip a normal past the silhouette.
+    normal = normalize(normal - ray * max(dot(normal, ray) + 0.02, 0.0));
+    float path = max(texture(thickness, uv).r, 0.0);
+
+    // What is seen through the water lies where the bent ray leaves it, unless that spot is hidden
+    // by something in front of the water.
+    vec3 bent = mix(ray, refract(ray, normal, 1.0 / ior), refraction);
+    vec2 through = project(camera, point + bent * min(path + spacing, wall - own_depth + spacing)).xy;
+    if (wall_at(through) < own_depth - 2.0 * spacing) through = uv;
+    vec3 behind = texture(background, through).rgb;
+
+    vec3 head_on = vec3(square((ior - 1.0) / (ior + 1.0))), glints = vec3(0), ambient = skylight;
+#if LIGHTS
+    for (int i = 0; i < LIGHTS; i++) {
+        Arrival light = arrival(lights[i], point);
+        glints += light.irradiance * highlight(normal, -ray, light.toward, light.width, alpha, head_on);
+        // Light that scatters inside has come in through any side, hence the wrap.
+        ambient += light.irradiance * ((0.6 + 0.4 * dot(normal, light.toward)) / PI);
+    }
+#endif
+    vec3 body = mix(scattered * ambient, behind, exp(-absorption * path));
+    vec3 mirror = mirrored(point, reflect(ray, normal), own_depth);
+    vec3 color = mix(body, mirror, schlick(head_on, -dot(normal, ray))) + glints;
+    result = own_depth > 0.0 && own_depth < wall ? vec4(min(color, 6e4), 1) : vec4(0);
+}

@@ -1,0 +1,7 @@
+// One triangle that covers the target. It lies on the far plane, which masks rely on.
+out vec2 uv;
+
+void main() {
+    uv = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 2.0;
+    gl_Position = vec4(uv * 2.0 - 1.0, 1, 1);
+}

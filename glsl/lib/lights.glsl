@@ -1,0 +1,27 @@
+#include "lib/maths.glsl"
+
+struct Light {
+    vec4 place;      // a lamp's position and 1, or the direction toward a sun and 0
+    vec3 power;      // irradiance: a sun's everywhere, a lamp's at one metre
+    vec3 axis;       // where a spot points
+    vec2 cone;       // scale and offset, from the cosine to the axis to a spot's share of light
+    float size;      // a lamp's radius, or the tangent of a sun's angular radius
+};
+
+struct Arrival {
+    vec3 toward;     // unit vector to the light
+    vec3 irradiance; // on a surface that faces it, without shadows
+    float distance;
+    float width;     // tangent of the light's angular radius
+};
+
+Arrival arrival(Light light, vec3 point) {
+    vec3 way = light.place.xyz - point * light.place.w;
+    float distance2 = max(dot(way, way), 1e-12), inverse = inversesqrt(distance2);
+    vec3 toward = way * inverse;
+    float share = square(saturate(light.cone.y - light.cone.x * dot(toward, light.axis)));
+    // Inside a lamp's bulb the light stops growing.
+    float falloff = 1.0 / max(distance2, square(light.size) * light.place.w);
+    float distance = light.place.w > 0.0 ? distance2 * inverse : 1e9;
+    return Arrival(toward, light.power * (share * falloff), distance, light.size * inverse);
+}

@@ -1,0 +1,32 @@
+// Reading a G-buffer. The defines and uniforms come from `Layers`.
+#include "lib/camera.glsl"
+
+uniform Camera camera;
+uniform sampler2D g_depth, g_normal_roughness, g_albedo_metalness, g_emission, g_occlusion, g_coat;
+
+struct Surface {
+    float depth;  // 0 where there is none
+    vec3 point, normal, albedo, emission;
+    float roughness, metalness, occlusion;
+    vec4 coat;    // x is how wet it is
+};
+
+// The driver drops the fetches whose results go unused.
+Surface surface_at(vec2 uv) {
+    float depth = textureLod(g_depth, uv, 0.0).r;
+    vec4 shape = textureLod(g_normal_roughness, uv, 0.0);
+    vec4 paint = textureLod(g_albedo_metalness, uv, 0.0);
+    vec3 normal = shape.xyz * inversesqrt(max(dot(shape.xyz, shape.xyz), 1e-12));
+    Surface s = Surface(
+        depth, world_position(camera, uv, depth), normal, paint.rgb, vec3(0), shape.a, paint.a, 1.0, vec4(0));
+#if HAS_EMISSION
+    s.emission = textureLod(g_emission, uv, 0.0).rgb;
+#endif
+#if HAS_OCCLUSION
+    s.occlusion = textureLod(g_occlusion, uv, 0.0).r;
+#endif
+#if HAS_COAT
+    s.coat = textureLod(g_coat, uv, 0.0);
+#endif
+    return s;
+}

@@ -1,0 +1,28 @@
+// One channel of a G-buffer: whichever of these outputs is asked for.
+#include "lib/read_layers.glsl"
+
+in vec2 uv;
+out vec4 normal;
+out vec4 albedo;
+out float roughness;
+out float metalness;
+out vec4 emission;
+out float occlusion;
+out float coat;
+out vec2 motion;
+uniform Camera last_camera;
+
+void main() {
+    Surface s = surface_at(uv);
+    float there = sign(s.depth);
+    normal = vec4(s.normal, there);
+    albedo = vec4(s.albedo, there);
+    roughness = s.roughness;
+    metalness = s.metalness;
+    emission = vec4(s.emission, there);
+    occlusion = mix(1.0, s.occlusion, there);
+    coat = s.coat.x;
+    // The sky moves too when the camera turns.
+    vec3 point = s.depth > 0.0 ? s.point : eye_position(last_camera) + ray_step(camera, uv);
+    motion = uv - project(last_camera, point).xy;
+}

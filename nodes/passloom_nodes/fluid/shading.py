@@ -1,0 +1,71 @@
+"""Shading the fluid's surface."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from passloom.api import Builder, Color, Depth, Image, Normals, Param, Shader, Thickness, node
+from passloom_nodes.fluid.shadow import WATER, Reach, Tint, absorption
+from passloom_nodes.fluid.surface import spacing_of
+from passloom_nodes.post.image import as_linear
+from passloom_nodes.scene.environment import Environment, or_grey
+from passloom_nodes.scene.lights import Light, checked_lights
+
+
+@node("fluid_shading")
+def fluid_shading(
+    g: Builder,
+    depth: Depth,
+    normals: Normals,
+    thickness: Thickness,
+    background: Image,
+    background_depth: Depth | None,
+    environment: Environment | None,
+    lights: Sequence[Light],
+    *,
+    color: Tint = WATER,
+    reach: Reach = 0.5,
+    deep_color: Annotated[
+        Color, Param("What very deep water looks like under white light.", 0, 1)
+    ] = (0.004, 0.05, 0.1),
+    ior: Annotated[float, Param("Index of refraction. Water reflects 2% head on.", 1, 3)] = 1.333,
+    refraction: Annotated[float, Param("How much of the true bending to show.", 0, 1)] = 0.7,
+    roughness: Annotated[float, Param("Widens the lights' highlights.", 0, 1)] = 0.12,
+    mirror_steps: Annotated[
+        int,
+        Param(
+            "Steps to find the background in reflections. 0 mirrors only the environment.", 0, 64
+        ),
+    ] = 12,
+) -> Image:
+    """Water that mirrors its surroundings, bends the background and tints it with depth.
+
+    With `background_depth`, things in front hide the water, and it mirrors what is on the screen.
+    """
+    sky, camera = or_grey(g, environment), depth.seen_from()
+    behind = as_linear(g, background).texture
+    uniforms: dict[str, Any] = {
+        "camera": camera.view,
+        "depth": depth.texture.sampled("nearest"),
+        "normals": normals.texture.sampled("nearest"),
+        "thickness": thickness.texture,
+        "background": behind.sampled(wrap="mirror"),
+        "environment": sky.map,
+        "skylight": sky.skylight,
+        "lights": checked_lights(lights),
+        "absorption": absorption(color, reach),
+        "scattered": deep_color,
+        "ior": ior,
+        "refraction": refraction,
+        "alpha": roughness**2,
+        "spacing": spacing_of(depth),
+    }
+    if background_depth:
+        uniforms["background_depth"] = background_depth.texture.sampled("nearest")
+    defines = {
+        "LIGHTS": len(lights),
+        "OCCLUDED": int(background_depth is not None),
+        "MIRROR_STEPS": mirror_steps,
+    }
+    water = g.draw(Shader("fluid/shade.frag", defines), uniforms, mask=depth.mask)
+    result = g.map("fluid/over.glsl", [water, behind])
+    return Image(result, camera=camera, subject=background.subject or depth.subject)

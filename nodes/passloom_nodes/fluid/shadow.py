@@ -1,0 +1,83 @@
+"""The tinted shadow that water casts."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, ClassVar
+
+import numpy as np
+
+from passloom.api import (
+    Builder,
+    Camera,
+    Color,
+    Image,
+    Param,
+    PassloomError,
+    Port,
+    Size,
+    Texture,
+    Vec3,
+    View,
+    node,
+)
+from passloom_nodes.fluid.particles import Particles, padded
+from passloom_nodes.fluid.splats import summed_chords
+from passloom_nodes.post.gaussian import blurred
+from passloom_nodes.scene.lights import Light
+
+Tint = Annotated[Color, Param("What is left of white light after `reach` of water.", 0, 1)]
+Reach = Annotated[float, Param("See `color`. Less is darker.", 1e-6, 1e6, "m", (0.05, 3))]
+WATER: Vec3 = (0.22, 0.62, 0.78)
+_TEXELS_PER_SPACING = 2.0
+_MOST_TEXELS = 512
+
+
+def absorption(color: Vec3, reach: float) -> list[float]:
+    """Beer's coefficients, per metre."""
+    return [-math.log(max(channel, 1e-6)) / reach for channel in color]
+
+
+@dataclass(frozen=True)
+class FluidShadow(Port):
+    #: The share of sunlight that gets through, as the sun's camera sees it.
+    through: Texture
+    camera: Camera
+
+    tint: ClassVar[str] = "#c98a54"
+
+    @classmethod
+    def default_name(cls) -> str:
+        return "shadow"
+
+    def preview(self, g: Builder, size: Size, camera: Camera | None) -> Image:
+        return Image(self.through).preview(g, size, camera)
+
+    def contents(self, g: Builder) -> Any:
+        return Image(self.through).contents(g)
+
+
+@node("fluid_shadow")
+def fluid_shadow(
+    g: Builder, particles: Particles, sun: Light, *, color: Tint = WATER, reach: Reach = 0.5
+) -> FluidShadow:
+    """The sunlight that gets through the fluid, with a hint of caustics, for a backdrop."""
+    if not sun.is_sun:
+        raise PassloomError("its light must be a sun")
+    box = np.array(padded(particles.box, 4 * particles.spacing))
+    centre, radius = box.mean(axis=0), float(np.linalg.norm(box[1] - box[0])) / 2
+    eye = centre + 2 * radius * np.array(sun.place[:3])
+    view = View(tuple(eye.tolist()), tuple(centre.tolist()), parallel=radius)
+    half = np.abs(np.asarray(view.view_from_world)[:2, :3]) @ (box[1] - box[0]) / 2
+    view = replace(view, parallel=float(half[1]), aspect=float(half[0] / half[1]))
+    texels = (
+        2 * half * min(_TEXELS_PER_SPACING / particles.spacing, _MOST_TEXELS / (2 * half.max()))
+    )
+    size = max(round(texels[0]), 1), max(round(texels[1]), 1)
+    camera = Camera(g.constant(view))
+    thickness = blurred(g, summed_chords(g, particles, camera.view, size, 0.9), 4.0)
+    uniforms = {
+        "thickness": thickness,
+        "spacing": particles.spacing,
+        "absorption": absorption(color, reach),
+    }
+    return FluidShadow(g.draw("fluid/sunlight.frag", uniforms, size=size), camera)

@@ -1,0 +1,155 @@
+"""The solver node: sources and jets around the kernels of `pbf`."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+
+from passloom.api import Builder, Param, PassloomError, Vec3, node
+from passloom.files.particles import MAX_PARTICLES
+from passloom_nodes.fluid.particles import Cloud, Particles
+from passloom_nodes.fluid.sources import Source, check_count
+
+
+@dataclass(frozen=True, eq=False)
+class Fluid(Cloud):
+    """A solver's whole state. The particles that it started with come first, then the jets'."""
+
+    started_with: int = 0
+    #: How far each jet's stream has moved since its last layer of particles, in spacings.
+    progress: tuple[float, ...] = ()
+
+
+def _start(clouds: Sequence[Cloud]) -> Fluid:
+    nothing = np.empty((0, 3), np.float32)
+    positions = np.concatenate([nothing, *(cloud.positions for cloud in clouds)])
+    velocities = np.concatenate([nothing, *(cloud.velocities for cloud in clouds)])
+    return Fluid(positions, velocities, len(positions))
+
+
+class _Nozzles:
+    """Emits a layer from each open jet whenever its stream has moved one spacing."""
+
+    def __init__(
+        self, jets: Sequence[Source], fluid: Fluid, spacing: float, time: float, substep: float
+    ) -> None:
+        self._jets, self._spacing, self._time, self._substep = jets, spacing, time, substep
+        self._layers = [jet.cloud(spacing) for jet in jets]
+        self.progress = [*fluid.progress, *[1.0] * len(jets)][: len(jets)]
+
+    def __call__(self, substep: int) -> tuple[np.ndarray, np.ndarray] | None:
+        now, made = self._time + substep * self._substep, []
+        for index, (jet, layer) in enumerate(zip(self._jets, self._layers, strict=True)):
+            if not jet.span[0] <= now < jet.span[1]:
+                continue
+            pace = math.hypot(*jet.velocity) / self._spacing
+            while self.progress[index] >= 1:
+                self.progress[index] -= 1
+                # A layer that was due during the last substep has already come this far.
+                flown = layer.velocities * (self.progress[index] / pace)
+                made.append(Cloud(layer.positions + flown, layer.velocities))
+            self.progress[index] += pace * self._substep
+        joined = _start(made)
+        return (joined.positions, joined.velocities) if made else None
+
+
+def _solve(
+    before: Fluid | None,
+    start: Fluid,
+    jets: Sequence[Source],
+    most_from_jets: int,
+    settings: dict[str, Any],
+    frame: int,
+    fps: float,
+) -> Fluid:
+    if before is None:
+        return start
+    from passloom_nodes.fluid import pbf
+
+    setup = pbf.Settings(**settings)
+    nozzles = _Nozzles(jets, before, setup.spacing, (frame - 1) / fps, 1 / fps / setup.substeps)
+    state = pbf.State(before.positions, before.velocities)
+    state = pbf.advance(state, setup, 1 / fps, nozzles if jets else None)
+    positions, velocities, first = state.positions, state.velocities, before.started_with
+    if (excess := len(positions) - first - most_from_jets) > 0:
+        oldest = np.s_[first : first + excess]
+        positions, velocities = np.delete(positions, oldest, 0), np.delete(velocities, oldest, 0)
+    return Fluid(positions, velocities, first, tuple(nozzles.progress))
+
+
+@node("pbf_solver", title="PBF Solver")
+def pbf_solver(
+    g: Builder,
+    sources: Sequence[Particles],
+    *,
+    box_min: Annotated[Vec3, Param("The tank's least corner.", unit="m")] = (-0.8, 0.0, -0.3),
+    box_max: Annotated[Vec3, Param("Its greatest corner.", unit="m")] = (0.8, 1.4, 0.3),
+    substeps: Annotated[
+        int, Param("Steps for each frame. More is stiffer.", 1, 64, slider=(1, 16))
+    ] = 4,
+    iterations: Annotated[
+        int, Param("Corrections of density in each step.", 1, 64, slider=(1, 8))
+    ] = 2,
+    viscosity: Annotated[
+        float,
+        Param("The XSPH factor: how far neighbours share their velocity.", 0, 1, slider=(0, 0.3)),
+    ] = 0.02,
+    vorticity: Annotated[
+        float, Param("Gives back the swirl that the method loses.", 0, 2, slider=(0, 1))
+    ] = 0.0,
+    artificial_pressure: Annotated[float, Param("Keeps particles from clumping.", 0, 1)] = 0.2,
+    gravity: Annotated[Vec3, Param("Acceleration.", -1000, 1000, "m/s²", (-20, 20))] = (
+        0,
+        -9.81,
+        0,
+    ),
+    jet_particles: Annotated[
+        int,
+        Param(
+            "Past this many from jets, the oldest vanish.", 1, MAX_PARTICLES, slider=(1000, 200_000)
+        ),
+    ] = 50_000,
+) -> Particles:
+    """Position Based Fluids (Macklin and Müller 2013) in a closed tank.
+
+    All sources are filled at the finest of their spacings. The particles are the same on every run
+    and for any number of threads.
+    """
+    if not sources:
+        raise PassloomError("wire Particles into its input 'sources'")
+    if not all(low < high for low, high in zip(box_min, box_max, strict=True)):
+        raise PassloomError(f"box_min {list(box_min)} must be below box_max {list(box_max)}")
+    given = [each for each in sources if each.source is None]
+    spacing = min(each.spacing for each in given or sources)
+    if any(each.spacing > 1.25 * spacing for each in given):
+        raise PassloomError("its sources from files have different spacings")
+    shapes = [each.source for each in sources if each.source]
+    jets = [shape for shape in shapes if shape.shape == "jet"]
+    layers = [math.hypot(*jet.velocity) / (spacing * g.fps) * jet.count(spacing) for jet in jets]
+    check_count(sum(shape.count(spacing) for shape in shapes) + round(sum(layers)), spacing)
+
+    clouds = [
+        g.compute(Source.cloud, each.source, spacing) if each.source else each.cloud
+        for each in sources
+        if each.source not in jets
+    ]
+    settings = {
+        "spacing": spacing,
+        "box_min": box_min,
+        "box_max": box_max,
+        "substeps": substeps,
+        "iterations": iterations,
+        "viscosity": viscosity,
+        "vorticity": vorticity,
+        "artificial_pressure": artificial_pressure,
+        "gravity": gravity,
+    }
+    before = g.earlier_value(
+        restart_on=[spacing, [each for each in sources if each.source not in jets]]
+    )
+    start = g.compute(_start, clouds)
+    fluid = g.task(_solve, before, start, jets, jet_particles, settings, g.frame, g.fps)
+    g.remember(before, fluid)
+    return Particles(fluid, spacing, (box_min, box_max))

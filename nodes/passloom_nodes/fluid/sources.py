@@ -1,0 +1,146 @@
+"""Where particles come from: shapes, jets and files."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+import numpy as np
+
+from passloom.api import Bounds, Builder, File, Param, PassloomError, Vec3, node
+from passloom.files import particles as files
+from passloom_nodes.fluid.particles import Cloud, Particles, padded
+from passloom_nodes.scene.lights import unit
+
+Shape = Literal["box", "sphere", "jet"]
+
+
+@dataclass(frozen=True)
+class Source:
+    shape: Shape
+    #: A box's corners, or the box around a sphere or a nozzle.
+    box: Bounds
+    velocity: Vec3
+    #: When a jet runs, in seconds.
+    span: tuple[float, float]
+
+    def _lattice(self, spacing: float) -> tuple[np.ndarray, list[int]]:
+        low, high = np.array(self.box)
+        counts = [max(math.floor(side / spacing + 0.5), 1) for side in (high - low).tolist()]
+        return low, [*counts[:2], 1] if self.shape == "jet" else counts
+
+    def count(self, spacing: float) -> int:
+        """About how many particles it starts with, or a jet has in each layer."""
+        share = {"box": 1, "sphere": math.pi / 6, "jet": math.pi / 4}[self.shape]
+        return math.ceil(math.prod(self._lattice(spacing)[1]) * share)
+
+    def points(self, spacing: float) -> np.ndarray:
+        """One particle at the centre of each lattice cell. A jet gives one layer, at its nozzle."""
+        low, counts = self._lattice(spacing)
+        cells = np.indices(counts, np.int32).reshape(3, -1).T + 0.5
+        if self.shape == "box":
+            return (low + cells * spacing).astype(np.float32)
+        offsets = (cells - np.array(counts) / 2) * spacing
+        centre = np.mean(self.box, axis=0)
+        radius = max(centre[0] - low[0], 0.87 * spacing)  # the least holds a cell's half diagonal
+        offsets = offsets[np.linalg.norm(offsets, axis=1) <= radius]
+        if self.shape == "jet":
+            along = np.array(unit("a jet's velocity", self.velocity))
+            across = np.cross(along, np.eye(3)[np.abs(along).argmin()])
+            across /= np.linalg.norm(across)
+            offsets = offsets @ np.array([across, np.cross(along, across), along])
+        return (centre + offsets).astype(np.float32)
+
+    def cloud(self, spacing: float) -> Cloud:
+        points = self.points(spacing)
+        return Cloud(points, np.tile(np.array(self.velocity, np.float32), (len(points), 1)))
+
+
+def check_count(count: int, spacing: float) -> None:
+    if count > files.MAX_PARTICLES:
+        raise PassloomError(
+            f"a spacing of {spacing:g} makes {count:.3g} particles; "
+            f"the limit is {files.MAX_PARTICLES:,}"
+        )
+
+
+_BOX, _ROUND, _JET = ("shape", "box"), ("shape", "sphere", "jet"), ("shape", "jet")
+
+
+@node("particle_source")
+def particle_source(
+    g: Builder,
+    *,
+    shape: Annotated[Shape, Param("A box or sphere is filled once. A jet goes on.")] = "box",
+    min: Annotated[Vec3, Param("The box's least corner.", unit="m", when=_BOX)] = (-0.8, 0, -0.3),
+    max: Annotated[Vec3, Param("Its greatest corner.", unit="m", when=_BOX)] = (-0.3, 0.6, 0.3),
+    position: Annotated[
+        Vec3, Param("The centre of the sphere or nozzle.", unit="m", when=_ROUND)
+    ] = (0.0, 0.8, 0.0),
+    radius: Annotated[
+        float, Param("Of the sphere or nozzle.", 1e-6, 1e4, "m", (0.02, 0.5), when=_ROUND)
+    ] = 0.12,
+    velocity: Annotated[
+        Vec3,
+        Param("How the particles start out. A jet points this way.", -100, 100, "m/s", (-5, 5)),
+    ] = (0.0, 0.0, 0.0),
+    start: Annotated[float, Param("When the jet opens.", 0, 1e6, "s", (0, 10), when=_JET)] = 0.0,
+    duration: Annotated[float, Param("How long it runs.", 0, 1e6, "s", (0, 20), when=_JET)] = 1e3,
+    spacing: Annotated[
+        float,
+        Param("Between particles. Half gives eight times as many.", 1e-6, 100, "m", (0.01, 0.1)),
+    ] = 0.025,
+) -> Particles:
+    """Particles on a lattice, or streaming from a nozzle. A solver takes several sources.
+
+    A jet without a velocity pours down at 1 m/s.
+    """
+    if shape == "box" and not all(low < high for low, high in zip(min, max, strict=True)):
+        raise PassloomError(f"min {list(min)} must be below max {list(max)} on every axis")
+    if shape == "jet" and not any(velocity):
+        velocity = (0.0, -1.0, 0.0)
+    box = (min, max) if shape == "box" else padded((position, position), radius)
+    source = Source(shape, box, velocity, (start, start + duration))
+    check_count(source.count(spacing), spacing)
+    return Particles(g.compute(Source.cloud, source, spacing), spacing, box, source)
+
+
+def _read_cloud(path: Path) -> Cloud:
+    return Cloud.at_rest(files.read_points(path))
+
+
+def _measured_spacing(path: Path) -> float:
+    return files.estimate_spacing(files.read_points(path))
+
+
+@node("particle_file")
+def particle_file(
+    g: Builder,
+    *,
+    path: Annotated[
+        File,
+        Param("A file of points. #### in its name stands for a number.", suffixes=files.SUFFIXES),
+    ] = "",
+    spacing: Annotated[
+        float, Param("Between particles at rest; 0 measures it.", 0, 1e6, "m", (0, 0.1))
+    ] = 0.0,
+    hold: Annotated[
+        int, Param("How many frames each file of a sequence lasts.", 1, 1000, slider=(1, 8))
+    ] = 1,
+) -> Particles:
+    """Particles from an NPY, PLY, VTK or VTU file, or from a numbered sequence of them."""
+    if not path:
+        raise PassloomError("choose a file")
+    first = files.sequence_file(Path(path), 0)
+    typical = current = first
+    if first != Path(path):
+        current = files.sequence_file(Path(path), g.frame // hold)
+        # A simulation that starts from a nozzle has too few particles to measure until later.
+        typical = (
+            first
+            if len(g.load(_read_cloud, first).positions) > 500
+            else files.sequence_file(Path(path), 2**31)
+        )
+    spacing = spacing or g.load(_measured_spacing, typical)
+    box = padded(g.load(_read_cloud, typical).box, spacing / 2)
+    return Particles(g.constant(g.load(_read_cloud, current)), spacing, box)

@@ -1,0 +1,76 @@
+"""Particles drawn into screen buffers."""
+
+from typing import Annotated, Any
+
+from passloom.api import (
+    Builder,
+    Camera,
+    Depth,
+    Param,
+    Shader,
+    Size,
+    Texture,
+    Thickness,
+    Value,
+    View,
+    node,
+)
+from passloom_nodes.fluid.particles import Particles, sprites
+
+Radius = Annotated[float, Param("Of each sphere, in particle spacings.", 0.1, 3, slider=(0.4, 1.5))]
+
+
+@node("depth_splat")
+def depth_splat(g: Builder, particles: Particles, camera: Camera, *, radius: Radius = 0.8) -> Depth:
+    """Draw each particle as a sphere and keep the nearest depth."""
+    drawn = g.draw_many(
+        Shader("fluid/depth.frag", {"SHADED": 0}),
+        outputs={"depth": "r32f", "mask": "depth"},
+        **sprites(g, particles.positions(g), camera.view, g.size, radius * particles.spacing),
+    )
+    return Depth(drawn["depth"], camera=camera, subject=particles, mask=drawn["mask"])
+
+
+def summed_chords(
+    g: Builder,
+    particles: Particles,
+    view: Value[View],
+    size: Size,
+    radius: float,
+    scene_depth: Depth | None = None,
+) -> Texture:
+    uniforms: dict[str, Any] = {"volume": particles.spacing**3}
+    if scene_depth:
+        uniforms["scene_depth"] = scene_depth.texture.sampled("nearest")
+    # A sprite under a pixel wide would hit or miss pixel centres by chance.
+    how = sprites(
+        g,
+        particles.positions(g),
+        view,
+        size,
+        radius * particles.spacing,
+        least_radius=1.0,
+        **uniforms,
+    )
+    shader = Shader("fluid/thickness.frag", {"OCCLUDED": int(scene_depth is not None)})
+    return g.draw(shader, format="r32f", blend="add", **how)
+
+
+@node("thickness_splat")
+def thickness_splat(
+    g: Builder,
+    particles: Particles,
+    camera: Camera,
+    scene_depth: Depth | None,
+    *,
+    radius: Radius = 0.9,
+    lines: Annotated[
+        int,
+        Param("The most rows to draw it at. It is smooth, so few do.", 16, 4096, slider=(64, 1080)),
+    ] = 180,
+) -> Thickness:
+    """Add up the metres of fluid along each ray, as far as `scene_depth`."""
+    scale = min(lines / g.size[1], 1)
+    size = max(round(g.size[0] * scale), 1), round(g.size[1] * scale)
+    texture = summed_chords(g, particles, camera.view, size, radius, scene_depth)
+    return Thickness(texture, camera=camera, subject=particles, reduced=size != g.size)

@@ -1,0 +1,1 @@
+"""Nodes that take images and give images."""

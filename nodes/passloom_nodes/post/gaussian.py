@@ -1,0 +1,48 @@
+"""The Gaussian blur."""
+
+import math
+from typing import Annotated, Any, Literal
+
+from passloom.api import Builder, Depth, Image, Param, Shader, Texture, Vec3, View, node
+from passloom_nodes.fluid.particles import Particles
+
+
+def blurred(g: Builder, texture: Texture, radius: Any, *, skip_empty: bool = False) -> Texture:
+    """`radius` is in texels, as a number or a `Value`."""
+    shader = Shader("post/gaussian.frag", {"SKIP_EMPTY": int(skip_empty)})
+    width, height = texture.size
+    for axis in ((1 / width, 0), (0, 1 / height)):
+        image = texture.sampled("nearest" if skip_empty else "linear")
+        uniforms = {"image": image, "axis": axis, "radius": radius}
+        texture = g.draw(shader, uniforms, size=texture.size, format=texture.format)
+    return texture
+
+
+def _texels_across(metres: float, point: Vec3, view: View, height: int) -> float:
+    distance = 1.0 if view.parallel else max(math.dist(point, view.position), 10 * metres, 1e-9)
+    return metres * height / (2 * view.lens[1] * distance)
+
+
+@node("gaussian_blur")
+def gaussian_blur(
+    g: Builder,
+    image: Image,
+    *,
+    radius: Annotated[
+        float, Param("The reach: 2.5 standard deviations.", 0, 500, slider=(0, 10))
+    ] = 2.5,
+    unit: Annotated[
+        Literal["auto", "percent", "pixels"],
+        Param("Auto is particle spacings for a fluid's buffers, else percent of the height."),
+    ] = "auto",
+) -> Image:
+    """Blur any image evenly, across edges too. Empty pixels of a depth image stay empty."""
+    height, box = image.size[1], image.bounds()
+    texels: Any = radius / 100 * height
+    if unit == "pixels":
+        texels = radius * (height / g.size[1] if image.reduced else 1)
+    elif unit == "auto" and isinstance(image.subject, Particles) and image.camera and box:
+        centre = tuple((low + high) / 2 for low, high in zip(*box, strict=True))
+        metres = radius * image.subject.spacing
+        texels = g.compute(_texels_across, metres, centre, image.camera.view, height)
+    return image.redrawn(blurred(g, image.texture, texels, skip_empty=isinstance(image, Depth)))

@@ -1,0 +1,55 @@
+"""Images from files, and the step between linear and display values."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from passloom.api import Builder, File, Image, Param, Port, Shader, node
+from passloom.files import images
+
+_CURVES = ("clip", "neutral", "filmic", "reinhard")
+
+
+@node("image")
+def image(
+    g: Builder,
+    *,
+    path: Annotated[File, Param("The image file.", suffixes=images.SUFFIXES)] = "",
+    encoding: Annotated[
+        Literal["auto", "display", "linear"],
+        Param("What the values are. Auto takes HDR, EXR, PFM and NPY as linear."),
+    ] = "auto",
+) -> Image:
+    """A file's pixels, at the file's own size."""
+    texture = g.upload(g.load(images.read_image, path)[::-1], "rgba32f")
+    linear = g.load(images.is_linear, path) if encoding == "auto" else encoding == "linear"
+    return Image(texture, display=not linear)
+
+
+def as_linear(g: Builder, picture: Image) -> Image:
+    """The image with linear values, decoded if need be."""
+    if not picture.display:
+        return picture
+    return replace(picture.redrawn(g.map("post/decode.glsl", [picture.texture])), display=False)
+
+
+@node("tonemap")
+def tonemap(
+    g: Builder,
+    image: Image,
+    *,
+    exposure: Annotated[float, Param("Brightness, in stops.", -30, 30, slider=(-4, 4))] = 0.0,
+    curve: Annotated[
+        Literal["filmic", "neutral", "reinhard", "clip"],
+        Param("How bright values are brought into range. Neutral leaves the others as they are."),
+    ] = "filmic",
+) -> Image:
+    """Turn linear light into values for a display."""
+    shader = Shader("post/tonemap.glsl", {"CURVE": _CURVES.index(curve)})
+    result = g.map(shader, [as_linear(g, image).texture], {"gain": 2**exposure})
+    return Image(result, True, image.camera, image.subject, reduced=image.reduced)
+
+
+@node("reroute", category="Layout")
+def reroute(g: Builder, value: Port) -> Port:
+    """Hand a value on unchanged, to lead a wire around other nodes."""
+    return value

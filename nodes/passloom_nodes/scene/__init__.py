@@ -1,0 +1,1 @@
+"""Cameras, lights, skies, meshes and the G-buffer that all techniques share."""

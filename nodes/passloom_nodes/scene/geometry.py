@@ -1,0 +1,161 @@
+"""The Scene port: SDFs and meshes, alone or together, and all that can be asked of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any, ClassVar
+
+import numpy as np
+
+from passloom.api import (
+    Bounds,
+    Builder,
+    Camera,
+    Image,
+    PassloomError,
+    Port,
+    Shader,
+    Size,
+    Texture,
+    Value,
+    Vec3,
+    View,
+    merged_bounds,
+    node,
+)
+from passloom_nodes.scene.layers import FORMATS, Layers, Receivers
+from passloom_nodes.scene.lights import Light
+
+#: A point p is kept where dot(plane.xyz, p) + plane.w is positive.
+Plane = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Casters:
+    """The one to four lights whose shadows fill one texture's channels."""
+
+    #: Every light that may be chosen, whatever the camera does.
+    among: tuple[Light, ...]
+    #: Their indices, `count` of them. They may change as the camera moves.
+    chosen: Value[tuple[int, ...]]
+    count: int
+    #: How much care to take over soft edges, from 1 to 16.
+    samples: int = 8
+
+    def lights(self, g: Builder) -> Value[list[Light]]:
+        """The chosen lights, for a `uniform Light lights[count]`."""
+        return g.compute(picked, self.among, self.chosen)
+
+
+def picked(items: Sequence[Any], indices: Sequence[int]) -> list[Any]:
+    return [items[index] for index in indices]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Points at origin + index * cell."""
+
+    origin: Vec3
+    cell: float
+    counts: tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Scene(Port):
+    """Geometry with materials, and without lights. `bounds` leaves out endless shapes."""
+
+    tint: ClassVar[str] = "#5fd068"
+
+    @classmethod
+    def joined(cls, parts: Sequence[Any]) -> "Scene":
+        """Several scenes of this type as one."""
+        raise NotImplementedError
+
+    def parts(self) -> tuple["Scene", ...]:
+        """The single SDFs and meshes in it."""
+        return (self,)
+
+    def draw(self, g: Builder, view: Value[View], size: Size, keep: Plane | None = None) -> Layers:
+        """Its nearest surfaces from any view, leaving out what is beyond the plane `keep`."""
+        raise NotImplementedError
+
+    def visibility(self, g: Builder, receivers: Receivers, casters: Casters) -> Texture:
+        """For each receiver, the share of each chosen light that this geometry lets through."""
+        raise NotImplementedError
+
+    def distances(self, g: Builder, grid: Grid, reach: float) -> Value[np.ndarray]:
+        """Signed distances, float32 and indexed [x, y, z]. Past `reach`, only the sign counts."""
+        raise NotImplementedError
+
+    def preview(self, g: Builder, size: Size, camera: Camera | None) -> Image:
+        camera = camera or Camera.framing(g, self.bounds(), size)
+        return studio(g, self.draw(g, camera.view, size))
+
+    def contents(self, g: Builder) -> Any:
+        raise PassloomError("geometry has no pixels of its own; read a node that draws it")
+
+
+def studio(g: Builder, layers: Layers) -> Image:
+    """The layers under a light that follows the camera."""
+    shader = Shader("scene/studio.frag", layers.defines)
+    return Image(g.draw(shader, layers.uniforms, size=layers.size))
+
+
+def nearest_of(g: Builder, first: Layers, second: Layers) -> Layers:
+    """Merge two sets of layers of one view by depth."""
+    larger = max(first.size, second.size)
+    names = [n for n in (*FORMATS, "occlusion", "coat") if getattr(first, n) or getattr(second, n)]
+    uniforms, defines = {}, {}
+    for side, layers in (("first", first), ("second", second)):
+        uniforms |= {
+            side + name[1:]: each for name, each in layers.uniforms.items() if name[0] == "g"
+        }
+        defines |= {f"{side.upper()}_{name}": each for name, each in layers.defines.items()}
+    outputs = {
+        name: FORMATS.get(name, "r16f" if name == "occlusion" else "rgba16f") for name in names
+    }
+    made = g.draw_many(Shader("scene/merge.frag", defines), uniforms, outputs, size=larger)
+    return replace(first, **made)
+
+
+@dataclass(frozen=True)
+class Together(Scene):
+    members: tuple[Scene, ...]
+
+    def parts(self) -> tuple[Scene, ...]:
+        return self.members
+
+    def bounds(self) -> Bounds | None:
+        return merged_bounds(member.bounds() for member in self.members)
+
+    def draw(self, g: Builder, view: Value[View], size: Size, keep: Plane | None = None) -> Layers:
+        drawn = [member.draw(g, view, size, keep) for member in self.members]
+        return reduce(lambda first, second: nearest_of(g, first, second), drawn)
+
+    def visibility(self, g: Builder, receivers: Receivers, casters: Casters) -> Texture:
+        shares = [member.visibility(g, receivers, casters) for member in self.members]
+        return reduce(lambda a, b: g.map("scene/both.glsl", [a, b], format="rgba8"), shares)
+
+    def distances(self, g: Builder, grid: Grid, reach: float) -> Value[np.ndarray]:
+        return g.compute(_least, [member.distances(g, grid, reach) for member in self.members])
+
+
+def _least(grids: list[np.ndarray]) -> np.ndarray:
+    return reduce(np.minimum, grids)
+
+
+def together(scenes: Sequence[Scene]) -> Scene:
+    """One scene of several. Its parts of one kind are joined, and so drawn at once."""
+    kinds: dict[type[Scene], list[Scene]] = {}
+    for part in (part for scene in scenes for part in scene.parts()):
+        kinds.setdefault(type(part), []).append(part)
+    members = [kind.joined(parts) if parts[1:] else parts[0] for kind, parts in kinds.items()]
+    if not members:
+        raise PassloomError("wire an SDF or a mesh into it")
+    return members[0] if len(members) == 1 else Together(tuple(members))
+
+
+@node("scene")
+def scene(g: Builder, parts: Sequence[Scene]) -> Scene:
+    """SDFs and meshes together, for baking, colliding and casting shadows as one."""
+    return together(parts)

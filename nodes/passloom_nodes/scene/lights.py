@@ -1,0 +1,126 @@
+"""Suns and lamps."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
+
+from passloom.api import (
+    Builder,
+    Camera,
+    Color,
+    Image,
+    Param,
+    PassloomError,
+    Port,
+    Size,
+    Vec2,
+    Vec3,
+    node,
+)
+
+#: Uniforms of this many lights and their shadows fit the least that OpenGL 4.1 drivers offer.
+MAX_LIGHTS = 48
+
+LightColor = Annotated[Color, Param("The light's colour.")]
+Shadows = Annotated[bool, Param("Whether things block this light.")]
+Position = Annotated[Vec3, Param("Where the lamp is.", unit="m")]
+LampIntensity = Annotated[float, Param("Irradiance at one metre.", 0, slider=(0, 100))]
+Bulb = Annotated[float, Param("The bulb's radius. More gives softer shadows.", 0, 1e4, "m", (0, 1))]
+
+
+@dataclass(frozen=True)
+class Light(Port):
+    """As a uniform, it fills `Light` of lib/lights.glsl, which explains the fields."""
+
+    place: tuple[float, float, float, float]
+    power: Vec3
+    size: float
+    shadows: bool = True
+    axis: Vec3 = (0.0, -1.0, 0.0)
+    cone: Vec2 = (0.0, 1.0)
+
+    tint: ClassVar[str] = "#f2a03d"
+
+    @property
+    def is_sun(self) -> bool:
+        return self.place[3] == 0
+
+    @property
+    def opening(self) -> float:
+        """The angle from the axis to the edge of the light, in radians."""
+        return math.acos(max(-self.cone[1] / self.cone[0], -1)) if self.cone[0] else math.pi
+
+    def preview(self, g: Builder, size: Size, camera: Camera | None) -> Image:
+        toward = self.place[:3] if any(self.place[:3]) else (0.0, 1.0, 0.0)
+        color = [channel / (max(self.power) or 1) for channel in self.power]
+        uniforms = {"toward": unit("position", toward), "color": color}
+        return Image(g.draw("scene/light_preview.frag", uniforms, size=size))
+
+
+def unit(name: str, vector: Vec3) -> Vec3:
+    length = math.hypot(*vector)
+    if not length:
+        raise PassloomError(f"{name} must not be zero")
+    return vector[0] / length, vector[1] / length, vector[2] / length
+
+
+def scaled(color: Vec3, factor: float) -> Vec3:
+    return color[0] * factor, color[1] * factor, color[2] * factor
+
+
+def checked_lights(lights: Sequence[Light]) -> tuple[Light, ...]:
+    if len(lights) > MAX_LIGHTS:
+        raise PassloomError(f"{len(lights)} lights are more than the limit of {MAX_LIGHTS}")
+    return tuple(lights)
+
+
+@node("sun")
+def sun(
+    g: Builder,
+    *,
+    direction: Annotated[Vec3, Param("Toward the sun.", slider=(-1, 1))] = (0.45, 0.8, 0.4),
+    color: LightColor = (1.0, 0.96, 0.9),
+    intensity: Annotated[float, Param("Irradiance, facing the sun.", 0, slider=(0, 10))] = 3.0,
+    angle: Annotated[
+        float, Param("Its apparent width. More gives softer shadows.", 0, 60, "°", (0, 20))
+    ] = 4.0,
+    shadows: Shadows = True,
+) -> Light:
+    """Parallel light from far away."""
+    size = math.tan(math.radians(angle) / 2)
+    return Light((*unit("direction", direction), 0.0), scaled(color, intensity), size, shadows)
+
+
+@node("point_light")
+def point_light(
+    g: Builder,
+    *,
+    position: Position = (1.0, 2.0, 1.0),
+    color: LightColor = (1.0, 0.85, 0.65),
+    intensity: LampIntensity = 10.0,
+    radius: Bulb = 0.05,
+    shadows: Shadows = True,
+) -> Light:
+    """A lamp that shines all around, and fades with the square of the distance."""
+    return Light((*position, 1.0), scaled(color, intensity), radius, shadows)
+
+
+@node("spot_light")
+def spot_light(
+    g: Builder,
+    *,
+    position: Position = (1.0, 2.5, 1.0),
+    direction: Annotated[Vec3, Param("Where it points.", slider=(-1, 1))] = (-0.35, -1.0, -0.35),
+    color: LightColor = (1.0, 0.95, 0.85),
+    intensity: LampIntensity = 25.0,
+    angle: Annotated[float, Param("The cone's full width.", 1, 179, "°")] = 60.0,
+    blend: Annotated[float, Param("The share of the cone over which light fades.", 0, 1)] = 0.3,
+    radius: Bulb = 0.05,
+    shadows: Shadows = True,
+) -> Light:
+    """A lamp that shines in a cone."""
+    outer, inner = (math.cos(math.radians(angle) / 2 * share) for share in (1, 1 - blend))
+    scale = 1 / max(inner - outer, 1e-5)
+    power, axis = scaled(color, intensity), unit("direction", direction)
+    return Light((*position, 1.0), power, radius, shadows, axis, (scale, -outer * scale))
