@@ -20,13 +20,15 @@ class Shader:
 
     `defines` become `#define`s and `generated` gives the text of `#include`s that are not files.
     Each change of them compiles a new program, so numbers belong in uniforms. With `text`, the
-    file is not read, and only names the code in messages and anchors its includes.
+    file is not read, and only names the code in messages and anchors its includes. The code of
+    each shader in `prelude` comes first.
     """
 
     file: str | Path
     defines: Mapping[str, int | str] | None = None
     generated: Mapping[str, str] | None = None
     text: str | None = None
+    prelude: tuple["Shader", ...] = ()
 
 
 class Surroundings(Protocol):
@@ -40,6 +42,7 @@ class Surroundings(Protocol):
     def fps(self) -> float: ...
     def load(self, reader: Callable[[Path], T], path: Path) -> T: ...
     def source(self, shader: Shader) -> Source: ...
+    def warn(self, text: str) -> None: ...
 
 
 class Builder:
@@ -78,6 +81,10 @@ class Builder:
             raise PassloomError("choose a file")
         return self._world.load(reader, Path(path))
 
+    def warn(self, text: str) -> None:
+        """Tell the user something that does not stop the node, such as a stand-in being used."""
+        self._world.warn(text)
+
     def draw(
         self,
         shader: str | Path | Shader,
@@ -111,11 +118,11 @@ class Builder:
         """
         size, id = _checked(size or self.size), self._next_id()
         made = {name: _texture(id, name, size, kind, mipmaps) for name, kind in outputs.items()}
-        fragment = self._source(shader)
+        fragment = self.source(shader)
         self.passes[id] = Draw(
             **self._common(Path(fragment.file).stem, *made.values()),
             fragment=fragment,
-            vertex=self._source(vertex),
+            vertex=self.source(vertex),
             uniforms=dict(uniforms),
             calls=tuple(calls),
             blend=blend,
@@ -139,13 +146,13 @@ class Builder:
         The function may read `uv`. A one-channel image arrives as grey. The result has the first
         image's size. Chains of such passes are fused into one shader.
         """
-        id, fragment = self._next_id(), self._source(shader)
+        id, fragment = self._next_id(), self.source(shader)
         size = _checked(size or (images[0].size if images else self.size))
         result = _texture(id, "result", size, format, False)
         self.passes[id] = Map(
             **self._common(Path(fragment.file).stem, result),
             fragment=fragment,
-            vertex=self._source(FULLSCREEN),
+            vertex=self.source(FULLSCREEN),
             images=tuple(images),
             uniforms=dict(uniforms or {}),
         )
@@ -238,7 +245,8 @@ class Builder:
         self.passes[value.producer] = Task(**common, function=function, arguments=arguments, **how)
         return value
 
-    def _source(self, shader: str | Path | Shader) -> Source:
+    def source(self, shader: str | Path | Shader) -> Source:
+        """The shader with its includes expanded. The node runs again when one of them changes."""
         return self._world.source(shader if isinstance(shader, Shader) else Shader(shader))
 
     def _next_id(self) -> str:

@@ -85,7 +85,7 @@ def node(
         for key, argument in list(inspect.signature(function).parameters.items())[1:]:
             if argument.kind is argument.KEYWORD_ONLY:
                 parameters[key] = _parameter(key, hints[key], argument.default)
-            else:
+            elif argument.kind is not argument.VAR_KEYWORD:  # which takes what `adapt` adds
                 inputs[key] = _input(key, hints[key])
         return NodeType(
             name=name,

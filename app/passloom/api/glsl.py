@@ -5,6 +5,7 @@ from pathlib import Path
 
 from passloom.ir.errors import PassloomError
 
+SUFFIXES = (".frag", ".glsl", ".fs", ".fsh", ".vert", ".vs", ".vsh")
 MAX_SHADER_BYTES = 4 * 2**20
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
 

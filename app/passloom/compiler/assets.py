@@ -7,18 +7,8 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from passloom.files import FileError
+from passloom.files.stamps import Stamp, stamp
 from passloom.ir.errors import PassloomError
-
-Stamp = tuple[int, int, int] | None
-
-
-def stamp(path: Path) -> Stamp:
-    """Changes when the file does. The inode shows a save by renaming within one clock tick."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 @dataclass(eq=False)

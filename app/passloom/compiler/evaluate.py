@@ -82,6 +82,10 @@ class Evaluator:
         self.evaluate(reversed(order))
         return [error for each in order if (error := self.results[each].error)]
 
+    def warnings(self, ids: Iterable[str]) -> dict[str, tuple[str, ...]]:
+        """What these nodes, once evaluated, have to say. Silent ones are left out."""
+        return {id: tuple(said) for id in ids if (said := self.results[id].warnings)}
+
     def value(self, address: str) -> Port:
         """The value at an address. Raises `NodeError` if there is none."""
         id, _, name = address.partition(".")
@@ -130,7 +134,7 @@ class Evaluator:
         parts: list[object] = [self.moment.fps]
         for each in order:
             result = self.results[each]
-            stamps = () if result.used_frame else [file.stamp for file in result.files]
+            stamps = [f.stamp for f in (result.shader_files if result.used_frame else result.files)]
             size = self.moment.size if result.used_size else None
             parts += (self.document.nodes[each].content, stamps, size, each in self._unavailable)
         return digest(parts)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from passloom.api.builder import Builder, Shader
+from passloom.api.includes import assemble
 from passloom.compiler.assets import Asset, Assets
-from passloom.compiler.sources import assemble
 from passloom.files import FileError
 from passloom.ir.errors import NodeError, PassloomError
 from passloom.ir.passes import Pass, Source
@@ -52,6 +52,9 @@ class Result:
     #: The node's own failure, or that of a node which it cannot do without.
     error: NodeError | None = None
     files: list[Asset] = field(default_factory=list)
+    #: Those of the files that hold shader code, which are the same on every frame.
+    shader_files: list[Asset] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     used_size: bool = False
     used_frame: bool = False
 
@@ -104,4 +107,11 @@ class Result:
         return content
 
     def source(self, shader: Shader) -> Source:
-        return assemble(shader, self.load)
+        before = len(self.files)
+        source = assemble(shader, self.load)
+        self.shader_files += self.files[before:]
+        return source
+
+    def warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)

@@ -20,6 +20,8 @@ class Reading:
 
     content: Any
     port: Port
+    #: What the nodes behind it have to say, by their ids.
+    warnings: dict[str, tuple[str, ...]]
 
 
 def collected(template: Any, outcome: Outcome) -> Any:
@@ -62,4 +64,6 @@ def read(engine: Engine, order: Order, address: str, *, as_picture: bool = False
         return handles_in(last[0]), []
 
     outcome = run_exactly(engine, order, wanted)
-    return Reading(collected(last[0], outcome), last[1])
+    evaluator = engine.scopes[order.scope].evaluator
+    warnings = evaluator.warnings(evaluator.upstream(address.partition(".")[0]))
+    return Reading(collected(last[0], outcome), last[1], warnings)

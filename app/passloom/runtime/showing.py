@@ -72,6 +72,8 @@ class Shown:
     values: Any
     seconds: float
     report: "Report | None" = None
+    #: What nodes have to say although they work, among those that this request reached.
+    warnings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 class Interrupted(Exception):

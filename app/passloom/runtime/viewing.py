@@ -38,6 +38,7 @@ class Viewing:
         self._engine, self._request = engine, request
         self._errors: dict[str, str] = {}
         self._blocked: dict[str, str] = {}
+        self._warnings: dict[str, tuple[str, ...]] = {}
         self._pending: dict[str, Progress] = {}
         self._unavailable: dict[str, NodeError] = {}
         self._thumbnails: dict[str, Thumbnail] = {}
@@ -74,6 +75,7 @@ class Viewing:
             self._values,
             time.perf_counter() - start,
             self._report,
+            self._warnings,
         )
 
     def _draw(self, scope: str, size: Size, viewed: str, addresses: list[str]) -> None:
@@ -151,6 +153,7 @@ class Viewing:
     def _note_failures(self, evaluator: Evaluator, ids: Iterable[str]) -> None:
         reached = evaluator.document.upstream(ids, delayed=True)
         evaluator.evaluate(reached)
+        self._warnings |= evaluator.warnings(reached)
         for id in reached:
             error = evaluator.results[id].error
             if error and error.node == id:
