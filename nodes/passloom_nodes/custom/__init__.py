@@ -1,0 +1,1 @@
+"""The user's own passes: shader nodes, Shadertoy code and feedback."""

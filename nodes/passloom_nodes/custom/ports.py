@@ -1,0 +1,138 @@
+"""From declarations to a node's ports, and from the ports' values back to uniforms."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from passloom.api import (
+    Builder,
+    Camera,
+    Depth,
+    Image,
+    Input,
+    NodeType,
+    Normals,
+    PassloomError,
+    Port,
+    Thickness,
+)
+from passloom_nodes.custom.code import Declared
+from passloom_nodes.custom.declarations import Declaration
+from passloom_nodes.custom.sampling import blank, sampled
+from passloom_nodes.fluid.surface import spacing_of
+from passloom_nodes.scene.camera import last_view, pixel_jitter
+
+#: Uniforms that get their value by themselves, if declared with this type and without a default.
+SUPPLIED = {
+    "time": "float",
+    "frame": "int",
+    "resolution": "vec2",
+    "jitter": "vec2",
+    "spacing": "float",
+    "iteration": "int",
+    "planes": "vec2",
+    "last_camera": "Camera",
+}
+#: The output of a shader that declares none. GLSL reserves the word, so it is no real one's name.
+NO_OUTPUT = "output"
+_MEANINGS: dict[str, type[Image]] = {"depth": Depth, "normals": Normals, "thickness": Thickness}
+
+
+def outputs_of(declared: Declared) -> list[Declaration]:
+    return [each for each in declared if each.storage == "out"]
+
+
+def meaning_of(output: Declaration) -> type[Image]:
+    return next((kind for mark, kind in _MEANINGS.items() if mark in output.marks), Image)
+
+
+def _is_supplied(uniform: Declaration) -> bool:
+    plain = not uniform.initial and "default" not in uniform.marks
+    return plain and SUPPLIED.get(uniform.name) == uniform.type
+
+
+def _uniforms(stages: Sequence[Declared]) -> list[Declaration]:
+    """Each once. Of two stages' declarations, the one that says more counts."""
+    found: dict[str, Declaration] = {}
+    for each in (each for stage in stages for each in stage if each.storage == "uniform"):
+        if each.name not in found or each.initial or each.marks:
+            found[each.name] = each
+    return list(found.values())
+
+
+def _key(name: str, base: NodeType) -> str:
+    """A uniform that is called like one of the node's own settings gets an underscore."""
+    return f"{name}_" if name in base.parameters or name in base.inputs else name
+
+
+def with_ports(base: NodeType, *stages: Declared) -> NodeType:
+    """The node with inputs and controls for the uniforms, and outputs for the last stage's."""
+    images, cameras, controls = {}, {}, {}
+    for each in _uniforms(stages):
+        key = _key(each.name, base)
+        if each.type == "sampler2D":
+            images[key] = Input(key, Image, optional="optional" in each.marks)
+        elif each.type == "Camera" and (each.name == "last_camera" or not _is_supplied(each)):
+            name = "camera" if each.name == "last_camera" else each.name
+            cameras[name] = Input(name, Camera, optional=True)
+        elif each.numeric and not _is_supplied(each):
+            controls[key] = each.control(key)
+    outputs: dict[str, type[Port]] = {o.name: meaning_of(o) for o in outputs_of(stages[-1])}
+    return replace(
+        base,
+        inputs={**images, **cameras, **base.inputs},
+        parameters={**controls, **base.parameters},
+        outputs=outputs or {NO_OUTPUT: Image},
+    )
+
+
+class Bindings:
+    """One run of a shader node: what is wired and set, as its uniforms want it."""
+
+    def __init__(
+        self, g: Builder, base: NodeType, stages: Sequence[Declared], values: Mapping[str, Any]
+    ) -> None:
+        self._g, self._values = g, values
+        self._declared = {_key(each.name, base): each for each in _uniforms(stages)}
+        self.samplers = [each for each in self._declared.values() if each.type == "sampler2D"]
+        #: The wired images, by their samplers' names.
+        self.images: dict[str, Image] = {
+            each.name: values[key]
+            for key, each in self._declared.items()
+            if each.type == "sampler2D" and values.get(key)
+        }
+        self.first = next(iter(self.images.values()), None)
+        screen = next((image for image in self.images.values() if image.camera), None)
+        wired = values.get("camera")
+        self.camera = wired if isinstance(wired, Camera) else screen and screen.camera
+        self.subject = screen and screen.subject
+        self._spacing = spacing_of(screen) if screen else 0.0
+
+    def uniforms(self, given: Collection[str] = ()) -> dict[str, Any]:
+        """All but `resolution`, `iteration` and those in `given`."""
+        return {
+            each.name: self._value(key, each)
+            for key, each in self._declared.items()
+            if not (_is_supplied(each) and each.name in ("resolution", "iteration", *given))
+        }
+
+    def _value(self, key: str, uniform: Declaration) -> Any:
+        g = self._g
+        if uniform.type == "sampler2D":
+            image = self.images.get(uniform.name)
+            return sampled(g, image.texture, uniform.marks) if image else blank(g)
+        if uniform.type == "Camera":
+            camera = self._values.get(uniform.name) or self.camera
+            if not isinstance(camera, Camera):
+                raise PassloomError(f"wire a Camera or a screen buffer into it, for {uniform.name}")
+            return last_view(g, camera.view) if _is_supplied(uniform) else camera.view
+        if _is_supplied(uniform):
+            return self._supplied(uniform.name)
+        # None leaves it to the driver's side to complain, which it does only if the code reads it.
+        return self._values.get(key)
+
+    def _supplied(self, name: str) -> Any:
+        if name in ("spacing", "planes"):
+            return self._spacing if name == "spacing" else None
+        frame = self._g.frame
+        return {"time": frame / self._g.fps, "frame": frame, "jitter": pixel_jitter(frame)}[name]
