@@ -1,9 +1,11 @@
 """Images and screen buffers. Any of them is an `Image`, and a plain `Image` can stand for any."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from passloom.api.builder import Builder
+from passloom.api.builder import Builder, Shader
 from passloom.api.camera import Camera
 from passloom.api.port import Bounds, Port
 from passloom.ir.errors import PassloomError
@@ -42,6 +44,11 @@ class Image(Port):
     def redrawn(self, texture: Texture) -> Self:
         """Other pixels with the same meaning, camera and subject."""
         return replace(self, texture=texture, mask=None)
+
+    def mapped(self, g: Builder, shader: str | Path | Shader, uniforms: Mapping[str, Any]) -> Self:
+        """This image through a per-pixel shader, in a format as wide and precise as its own."""
+        format = self.texture.format if self.texture.format in ("rgba32f", "r32f") else "rgba16f"
+        return self.redrawn(g.map(shader, [self.texture], uniforms, format=format))
 
     def seen_from(self) -> Camera:
         if self.camera is None:

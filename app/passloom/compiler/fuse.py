@@ -8,7 +8,8 @@ from passloom.api.glsl import without_comments
 from passloom.ir.passes import Chunk, Map, Source
 from passloom.ir.resources import Texture
 
-_DECLARED = re.compile(r"^(?:uniform\s+|const\s+)?\w+\s+(\w+)\s*[(;=\[]", re.M)
+_BRACKETED = re.compile(r"\([^(){}]*\)|\{[^(){}]*\}")
+_DECLARED = re.compile(r"(?:\w\s|,)\s*([A-Za-z_]\w*)\s*(?=[@;=,\[])")
 _FILLED = {1: "vec4(vec3({}.r), 1)", 2: "vec4({}.rg, 0, 1)", 4: "{}"}
 
 
@@ -60,7 +61,7 @@ def _renamed(source: Source, stage: int) -> tuple[Chunk, ...]:
     """Give the stage's own top-level names and defines a prefix. Included files keep theirs."""
     own = "".join(chunk.text for chunk in source.chunks if chunk.file == source.file)
     defines = "".join(chunk.text for chunk in source.chunks if chunk.file == "defines")
-    names = _DECLARED.findall(without_comments(own)) + re.findall(r"#define (\w+)", defines + own)
+    names = _top_level_names(own) + re.findall(r"#define (\w+)", defines + own)
     pattern = re.compile(rf"(?<![.\w])(?:{'|'.join(names) or 'pixel'})\b")
     return tuple(
         chunk._replace(text=pattern.sub(lambda match: stage_name(stage, match[0]), chunk.text))
@@ -68,3 +69,11 @@ def _renamed(source: Source, stage: int) -> tuple[Chunk, ...]:
         else chunk
         for chunk in source.chunks
     )
+
+
+def _top_level_names(text: str) -> list[str]:
+    """The functions, structs and variables that the text declares outside any brackets."""
+    text, count = re.sub(r"(?m)^\s*#.*", "", without_comments(text)), 1
+    while count:
+        text, count = _BRACKETED.subn("@", text)
+    return _DECLARED.findall(text)

@@ -226,7 +226,7 @@ class Device:
         if texture:
             GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, source)
             boxes: Any = (0, 0, *texture.storage.size, 0, 0, *storage.size)
-            GL.glBlitFramebuffer(*boxes, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)
+            GL.glBlitFramebuffer(*boxes, GL.GL_COLOR_BUFFER_BIT, GL.GL_LINEAR)  # type: ignore[call-arg]
         else:
             GL.glClearColor(0, 0, 0, 0)
             GL.glClear(GL.GL_COLOR_BUFFER_BIT)

@@ -45,8 +45,8 @@ class Source:
 class Call(NamedTuple):
     """One draw call of a pass. The default covers the target with one triangle.
 
-    Without `vertices`, all indices or all rows of the attributes are drawn. `instances` are attributes
-    that advance once for each instance. `viewport` is x, y, width and height, for atlases.
+    Without `vertices`, all indices or all rows of the attributes are drawn. `instances` are
+    attributes that advance once for each instance. `viewport` is x, y, width and height.
     """
 
     attributes: Mapping[str, Buffer] = {}

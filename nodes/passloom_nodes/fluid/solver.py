@@ -9,8 +9,10 @@ import numpy as np
 
 from passloom.api import Builder, Param, PassloomError, Vec3, node
 from passloom.files.particles import MAX_PARTICLES
+from passloom_nodes.fluid.collider import Solid, baked
 from passloom_nodes.fluid.particles import Cloud, Particles
 from passloom_nodes.fluid.sources import Source, check_count
+from passloom_nodes.scene.geometry import Scene, together
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +24,18 @@ class Fluid(Cloud):
     progress: tuple[float, ...] = ()
 
 
-def _start(clouds: Sequence[Cloud]) -> Fluid:
+def _joined(clouds: Sequence[Cloud]) -> Cloud:
     nothing = np.empty((0, 3), np.float32)
     positions = np.concatenate([nothing, *(cloud.positions for cloud in clouds)])
     velocities = np.concatenate([nothing, *(cloud.velocities for cloud in clouds)])
-    return Fluid(positions, velocities, len(positions))
+    return Cloud(positions, velocities)
+
+
+def _start(clouds: Sequence[Cloud], solid: Solid | None, spacing: float) -> Fluid:
+    """A source that overlaps a collider fills only the space around it."""
+    cloud = _joined(clouds)
+    free = solid.distances_at(cloud.positions) > 0.25 * spacing if solid else np.s_[:]
+    return Fluid(cloud.positions[free], cloud.velocities[free], len(cloud.positions[free]))
 
 
 class _Nozzles:
@@ -51,7 +60,7 @@ class _Nozzles:
                 flown = layer.velocities * (self.progress[index] / pace)
                 made.append(Cloud(layer.positions + flown, layer.velocities))
             self.progress[index] += pace * self._substep
-        joined = _start(made)
+        joined = _joined(made)
         return (joined.positions, joined.velocities) if made else None
 
 
@@ -61,6 +70,7 @@ def _solve(
     jets: Sequence[Source],
     most_from_jets: int,
     settings: dict[str, Any],
+    solid: Solid | None,
     frame: int,
     fps: float,
 ) -> Fluid:
@@ -68,7 +78,8 @@ def _solve(
         return start
     from passloom_nodes.fluid import pbf
 
-    setup = pbf.Settings(**settings)
+    collider = pbf.Collider(solid.grid.origin, solid.grid.cell, solid.distances) if solid else None
+    setup = pbf.Settings(**settings, collider=collider)
     nozzles = _Nozzles(jets, before, setup.spacing, (frame - 1) / fps, 1 / fps / setup.substeps)
     state = pbf.State(before.positions, before.velocities)
     state = pbf.advance(state, setup, 1 / fps, nozzles if jets else None)
@@ -83,6 +94,7 @@ def _solve(
 def pbf_solver(
     g: Builder,
     sources: Sequence[Particles],
+    colliders: Sequence[Scene],
     *,
     box_min: Annotated[Vec3, Param("The tank's least corner.", unit="m")] = (-0.8, 0.0, -0.3),
     box_max: Annotated[Vec3, Param("Its greatest corner.", unit="m")] = (0.8, 1.4, 0.3),
@@ -114,8 +126,8 @@ def pbf_solver(
 ) -> Particles:
     """Position Based Fluids (Macklin and Müller 2013) in a closed tank.
 
-    All sources are filled at the finest of their spacings. The particles are the same on every run
-    and for any number of threads.
+    It flows around any SDFs and meshes in `colliders`. All sources are filled at the finest of
+    their spacings. The particles are the same on every run and for any number of threads.
     """
     if not sources:
         raise PassloomError("wire Particles into its input 'sources'")
@@ -149,7 +161,8 @@ def pbf_solver(
     before = g.earlier_value(
         restart_on=[spacing, [each for each in sources if each.source not in jets]]
     )
-    start = g.compute(_start, clouds)
-    fluid = g.task(_solve, before, start, jets, jet_particles, settings, g.frame, g.fps)
+    solid = baked(g, together(colliders), (box_min, box_max), spacing) if colliders else None
+    start = g.compute(_start, clouds, solid, spacing)
+    fluid = g.task(_solve, before, start, jets, jet_particles, settings, solid, g.frame, g.fps)
     g.remember(before, fluid)
     return Particles(fluid, spacing, (box_min, box_max))

@@ -29,7 +29,7 @@ def as_linear(g: Builder, picture: Image) -> Image:
     """The image with linear values, decoded if need be."""
     if not picture.display:
         return picture
-    return replace(picture.redrawn(g.map("post/decode.glsl", [picture.texture])), display=False)
+    return replace(picture.mapped(g, "post/decode.glsl", {}), display=False)
 
 
 @node("tonemap")

@@ -26,6 +26,8 @@ from passloom_nodes.scene.lights import Light, scaled
 _STYLES = ("uniform", "clear", "overcast", "file")
 _SKY_SIZE = (1024, 512)
 _CELLS = (64, 32)
+_GLOSSY_SIZE = (96, 48)
+GLOSSY_LEVELS = 5
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Environment(Port):
     map: Texture
     #: A small map of mean radiance, with each texel's relative solid angle in alpha.
     cells: Texture
+    #: The map blurred for each of `GLOSSY_LEVELS` even steps of roughness, from the bottom up.
+    glossy: Texture
     #: Nine RGB coefficients of radiance, for lib/harmonics.glsl.
     harmonics: Value[np.ndarray]
     #: Irradiance on a level floor, over pi.
@@ -94,14 +98,25 @@ def environment(
     elif style != "uniform":
         uniforms |= {"sun": toward_sun, "clouds": clouds, "ground": ground}
     shader = Shader("scene/environment.frag", {"STYLE": _STYLES.index("file" if path else style)})
-    radiance = g.draw(shader, uniforms, size=size, format="rgba32f").sampled(wrap="repeat_x")
+    drawn = g.draw(shader, uniforms, size=size, format="rgba32f", mipmaps=True)
+    radiance = drawn.sampled(wrap="repeat_x")
+    glossy = g.draw(
+        Shader("scene/glossy.frag", {"LEVELS": GLOSSY_LEVELS}),
+        {"environment": drawn.sampled("mipmap", "repeat_x")},
+        size=(_GLOSSY_SIZE[0], _GLOSSY_SIZE[1] * GLOSSY_LEVELS),
+    ).sampled(wrap="repeat_x")
     cells = g.draw(
         "scene/environment_cells.frag", {"environment": radiance}, size=_CELLS, format="rgba32f"
     )
     harmonics = _summed(g, "scene/harmonics.frag", cells, 9)
-    return Environment(radiance, cells, harmonics, _summed(g, "scene/skylight.frag", cells, 1))
+    return Environment(
+        radiance, cells, glossy, harmonics, _summed(g, "scene/skylight.frag", cells, 1)
+    )
 
 
 def or_grey(g: Builder, given: Environment | None, grey: float = 0.6) -> Environment:
     """The wired environment, or an even light in its absence."""
-    return given or environment(g, None, style="uniform", strength=grey)
+    if given:
+        return given
+    even: Environment = environment(g, None, style="uniform", strength=grey)
+    return even

@@ -1,7 +1,7 @@
 """The GBuffer port, and the nodes that merge G-buffers and replace their channels."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any, ClassVar
 
@@ -156,6 +156,6 @@ def set_channels(
         outputs |= {"occlusion": "r16f"} if occlusion else {}
         shader = Shader("scene/set_channels.frag", layers.defines | defines)
         made = g.draw_many(shader, layers.uniforms | given, outputs, size=layers.size)
-        return replace(layers, **made)
+        return layers.replaced(made)
 
     return gbuffer.changed(g, change)

@@ -1,7 +1,7 @@
 """The Scene port: SDFs and meshes, alone or together, and all that can be asked of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any, ClassVar
 
@@ -105,7 +105,8 @@ def nearest_of(g: Builder, first: Layers, second: Layers) -> Layers:
     """Merge two sets of layers of one view by depth."""
     larger = max(first.size, second.size)
     names = [n for n in (*FORMATS, "occlusion", "coat") if getattr(first, n) or getattr(second, n)]
-    uniforms, defines = {}, {}
+    uniforms: dict[str, Any] = {}
+    defines: dict[str, int] = {}
     for side, layers in (("first", first), ("second", second)):
         uniforms |= {
             side + name[1:]: each for name, each in layers.uniforms.items() if name[0] == "g"
@@ -115,7 +116,7 @@ def nearest_of(g: Builder, first: Layers, second: Layers) -> Layers:
         name: FORMATS.get(name, "r16f" if name == "occlusion" else "rgba16f") for name in names
     }
     made = g.draw_many(Shader("scene/merge.frag", defines), uniforms, outputs, size=larger)
-    return replace(first, **made)
+    return first.replaced(made)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """A G-buffer's textures, and surface points to light."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from passloom.api import Format, Size, Texture, Value, View
@@ -33,6 +33,9 @@ class Layers:
     @property
     def size(self) -> Size:
         return self.depth.size
+
+    def replaced(self, textures: Mapping[str, Any]) -> "Layers":
+        return replace(self, **textures)
 
     @property
     def defines(self) -> dict[str, int]:

@@ -1,0 +1,3 @@
+uniform vec4 value;
+
+vec4 pixel() { return value; }

@@ -1,0 +1,67 @@
+// Lambert and GGX, under lights and the environment.
+#include "lib/brdf.glsl"
+#include "lib/color.glsl"
+#include "lib/environment.glsl"
+#include "lib/harmonics.glsl"
+#include "lib/lights.glsl"
+#include "lib/read_layers.glsl"
+
+in vec2 uv;
+out vec4 result;
+uniform sampler2D environment, glossy, reflectance, irradiance;
+uniform sampler2D shadows0, shadows1, shadows2, shadows3;
+uniform vec3 sky_harmonics[9];
+#if LIGHTS
+uniform Light lights[LIGHTS];  // the first SHADOWED have a channel each in the shadow textures
+#endif
+
+vec3 glossy_level(vec2 at, float level) {
+    float margin = 0.5 * float(LEVELS) / float(textureSize(glossy, 0).y);
+    return textureLod(glossy, vec2(at.x, (clamp(at.y, margin, 1.0 - margin) + level) / float(LEVELS)), 0.0).rgb;
+}
+
+void main() {
+    Surface s = surface_at(uv);
+    vec3 to_eye = -normalize(ray_step(camera, uv));
+    float n_dot_v = clamp(dot(s.normal, to_eye), 1e-3, 1.0), alpha = square(s.roughness);
+
+    // Light that the facets scatter more than once is given back (Fdez-Aguera 2019), and the base
+    // gets only what they leave, so a white surface returns exactly what it receives.
+    vec3 head_on = mix(vec3(0.04), s.albedo, s.metalness);
+    vec2 table = textureLod(reflectance, vec2(n_dot_v, s.roughness), 0.0).rg;
+    vec3 once = head_on * table.x + table.y;
+    vec3 lost = (1.0 - table.x - table.y) * (head_on + (1.0 - head_on) / 21.0);
+    vec3 again = once * lost / (1.0 - lost);
+    vec3 diffuse = (s.albedo * (1.0 - s.metalness) * (1.0 - once - again) + again) / PI;
+
+    vec3 color = s.emission;
+#if LIGHTS
+    vec4 shadows[4] = vec4[4](
+        SHADOWED > 0 ? texture(shadows0, uv) : vec4(1), SHADOWED > 4 ? texture(shadows1, uv) : vec4(1),
+        SHADOWED > 8 ? texture(shadows2, uv) : vec4(1), SHADOWED > 12 ? texture(shadows3, uv) : vec4(1));
+    for (int i = 0; i < LIGHTS; i++) {
+        Arrival light = arrival(lights[i], s.point);
+        float lit = i < SHADOWED ? shadows[min(i / 4, 3)][i % 4] : 1.0;
+        vec3 glint = highlight(s.normal, to_eye, light.toward, light.width, alpha, head_on);
+        color += lit * light.irradiance * (diffuse * saturate(dot(s.normal, light.toward)) + glint);
+    }
+#endif
+
+    // One lookup serves the mirror image and, where there is no surface, the background.
+    vec2 at = environment_uv(s.depth > 0.0 ? reflect(-to_eye, s.normal) : -to_eye);
+    vec3 sharp = textureLod(environment, at, 0.0).rgb;
+    float level = min(s.roughness * float(LEVELS), float(LEVELS) - 1e-3), below = floor(level);
+    vec3 smoother = below > 0.0 ? glossy_level(at, below - 1.0) : sharp;
+    vec3 mirrored = mix(smoother, glossy_level(at, below), level - below);
+
+    vec3 ambient = harmonic_irradiance(sky_harmonics, s.normal);
+#if PROBES
+    // Where less arrives than the open sky would give, the rest of a reflection is of the scene.
+    vec3 arriving = texture(irradiance, uv).rgb;
+    float open = square(saturate(luminance(arriving) / max(luminance(ambient), 1e-9)));
+    mirrored = mix(arriving / PI, mirrored, open);
+    ambient = arriving;
+#endif
+    color += s.occlusion * (diffuse * ambient + once * mirrored);
+    result = vec4(min(s.depth > 0.0 ? color : sharp, 6e4), 1);
+}

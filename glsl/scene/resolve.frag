@@ -1,0 +1,15 @@
+// The mean of 2x2 samples. Bright ones count for less (Karis 2014), or an edge against a highlight
+// would stay jagged after the tonemap.
+#include "lib/color.glsl"
+
+out vec4 result;
+uniform sampler2D fine;
+
+void main() {
+    result = vec4(0);
+    for (int i = 0; i < 4; i++) {
+        vec3 color = texelFetch(fine, 2 * ivec2(gl_FragCoord.xy) + ivec2(i & 1, i >> 1), 0).rgb;
+        result += vec4(color, 1) / (1.0 + max(luminance(color), 0.0));
+    }
+    result /= result.a;
+}

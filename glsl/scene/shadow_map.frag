@@ -1,0 +1,13 @@
+in float light_depth;
+in vec2 surface_uv;
+out float result;
+uniform sampler2D base_color_map;
+uniform vec4 base_color;
+uniform float alpha_cutoff;
+
+void main() {
+#if CUT_OUT
+    if (base_color.a * texture(base_color_map, surface_uv).a < alpha_cutoff) discard;
+#endif
+    result = light_depth;
+}

@@ -1,0 +1,86 @@
+"""Nodes that look at a pixel's surroundings."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+from passloom.api import Builder, Depth, Image, Normals, Param, node
+from passloom_nodes.post.image import as_linear
+
+#: The glow's largest and smallest level, in rows. Fixed, so that it looks alike at any size.
+_BLOOM_ROWS = (400, 6)
+
+
+@node("bloom")
+def bloom(
+    g: Builder,
+    image: Image,
+    *,
+    threshold: Annotated[float, Param("Light above this glows.", 0, 1e4, slider=(0, 4))] = 1.0,
+    strength: Annotated[float, Param("How much glow is added.", 0, 100, slider=(0, 1))] = 0.2,
+    spread: Annotated[float, Param("More makes the glow wider.", 0, 1)] = 0.65,
+) -> Image:
+    """Let bright light glow, as it does in a lens. It goes before the tonemap."""
+    linear, levels = as_linear(g, image), []
+    texture = linear.texture
+    while not levels or texture.size[1] > _BLOOM_ROWS[1]:
+        size = max(texture.size[0] // 2, 1), max(texture.size[1] // 2, 1)
+        uniforms = {"image": texture, "threshold": 0.0 if levels else threshold}
+        levels.append(texture := g.draw("post/bloom_down.frag", uniforms, size=size))
+    for level in reversed(levels[:-1]):
+        if level.size[1] <= _BLOOM_ROWS[0]:
+            uniforms = {"own": level, "wider": texture, "spread": spread}
+            texture = g.draw("post/bloom_up.frag", uniforms, size=level.size)
+    return linear.redrawn(
+        g.map("post/bloom.glsl", [linear.texture, texture], {"strength": strength})
+    )
+
+
+@node("fxaa", title="FXAA")
+def fxaa(
+    g: Builder,
+    image: Image,
+    *,
+    threshold: Annotated[
+        float, Param("The least contrast that counts as an edge.", 0, 1, slider=(0, 0.2))
+    ] = 0.04,
+) -> Image:
+    """Smooth jagged edges. It works best after the tonemap."""
+    luma = g.map("post/luma.glsl", [image.texture], {"encoded": image.display}, format="r8")
+    uniforms = {"image": image.texture, "luma": luma, "threshold": threshold}
+    return image.redrawn(
+        g.draw("post/fxaa.frag", uniforms, size=image.size, format=image.texture.format)
+    )
+
+
+@node("resize")
+def resize(
+    g: Builder,
+    image: Image,
+    *,
+    to: Annotated[
+        Literal["scale", "pixels", "screen"], Param("How the new size is given.")
+    ] = "scale",
+    scale: Annotated[
+        float, Param("Of each side.", 0.001, 16, slider=(0.1, 2), when=("to", "scale"))
+    ] = 0.5,
+    width: Annotated[
+        int, Param("In pixels.", 1, 16384, slider=(16, 2048), when=("to", "pixels"))
+    ] = 512,
+    height: Annotated[
+        int, Param("In pixels.", 1, 16384, slider=(16, 2048), when=("to", "pixels"))
+    ] = 512,
+    smooth: Annotated[bool, Param("Average, or else take the nearest pixel.")] = True,
+) -> Image:
+    """Give an image another size. Depth and normals are never averaged."""
+    size = (width, height) if to == "pixels" else g.size
+    if to == "scale":
+        across, up = g.size if image.reduced else image.size
+        size = max(round(across * scale), 1), max(round(up * scale), 1)
+    texture, format = image.texture, image.texture.format
+    if not smooth or isinstance(image, Depth | Normals):
+        texture = g.map("lib/copy.glsl", [texture.sampled("nearest")], size=size, format=format)
+    else:
+        for axis, step in enumerate([(size[0], texture.size[1]), size]):
+            uniforms = {"image": texture, "axis": axis}
+            texture = g.draw("post/resize.frag", uniforms, size=step, format=format)
+    return replace(image.redrawn(texture), reduced=False)

@@ -1,0 +1,59 @@
+"""Meshes from files, and drawing them."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+from pyglm import glm
+
+from passloom.api import Builder, Camera, File, Param, Vec3, node
+from passloom.files import meshes
+from passloom_nodes.scene.gbuffer import GBuffer
+from passloom_nodes.scene.geometry import together
+from passloom_nodes.scene.mesh import Mesh, corners, uploaded
+
+
+@node("mesh_file")
+def mesh_file(
+    g: Builder,
+    *,
+    path: Annotated[
+        File, Param("A glTF, GLB, OBJ, PLY or STL file.", suffixes=meshes.SUFFIXES)
+    ] = "",
+    position: Annotated[Vec3, Param("Where its origin goes.", unit="m")] = (0.0, 0.0, 0.0),
+    rotation: Annotated[
+        Vec3,
+        Param(
+            "About x, then y, then z. -90 about x stands up a Z-up model.",
+            unit="°",
+            slider=(-180, 180),
+        ),
+    ] = (0.0, 0.0, 0.0),
+    scale: Annotated[
+        float, Param("0.001 turns millimetres into metres.", 1e-9, slider=(0.1, 10))
+    ] = 1.0,
+) -> Mesh:
+    """A model with its materials and textures."""
+    model = g.load(meshes.read_model, path)
+    matrix = np.eye(4)
+    matrix[:3, :3] = scale * np.array(glm.mat3_cast(glm.quat(glm.radians(glm.vec3(rotation)))))
+    matrix[:3, 3] = position
+    placed = corners(tuple(model.bounds)) @ matrix[:3, :3].T + position
+    box = tuple(placed.min(axis=0).tolist()), tuple(placed.max(axis=0).tolist())
+    return Mesh(uploaded(g, model.parts, matrix), box)
+
+
+@node("raster")
+def raster(
+    g: Builder,
+    meshes: Sequence[Mesh],
+    camera: Camera,
+    *,
+    supersample: Annotated[
+        bool, Param("Light 2x2 samples in each pixel, for smooth edges.")
+    ] = False,
+) -> GBuffer:
+    """Draw meshes into a G-buffer. Near and far planes fit them by themselves."""
+    scene, (width, height) = together(meshes), g.size
+    fine = scene.draw(g, camera.view, (2 * width, 2 * height)) if supersample else None
+    return GBuffer.of(g, scene, scene.draw(g, camera.view, g.size), fine)
