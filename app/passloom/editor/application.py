@@ -20,7 +20,7 @@ from passloom.editor.window import Window
 from passloom.runtime.renderer import Renderer
 
 # Python's default of 5 ms lets numba's compiler starve the window.
-_SWITCH_SECONDS = 0.0005
+SWITCH_SECONDS = 0.0005
 
 
 def main(graph: Graph) -> int:
@@ -34,9 +34,10 @@ def main(graph: Graph) -> int:
         window.show()
         if not graph.nodes and graph.path is None:
             window.files.show_start_screen()
+        window.playback.play(window.files.is_example)
         # Qt would swallow KeyboardInterrupt. The autosave covers what was not saved.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-        sys.setswitchinterval(_SWITCH_SECONDS)
+        sys.setswitchinterval(SWITCH_SECONDS)
         gc.freeze()
         with reporting_exceptions(window, home / "errors.log"):
             return application.exec()

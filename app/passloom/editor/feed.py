@@ -42,8 +42,8 @@ class Feed(QObject):
     errors_changed = Signal()
     #: `progress`, `pending`, `halted` or `busy` changed.
     work_changed = Signal()
-    _finished = Signal(object)
-    _progressed = Signal(object)
+    _finished = Signal(Future)
+    _progressed = Signal(Progress)
 
     def __init__(self, workspace: Workspace, playback: Playback, renderer: Renderer) -> None:
         super().__init__(workspace)
@@ -64,6 +64,7 @@ class Feed(QObject):
         self._size: Size | None = None
         self._request: Request | None = None
         self._outdated = True
+        self._for_picture = False
         self._closed = False
         self._keys: dict[str, bytes] = {}
         self._current: set[str] = set()
@@ -102,8 +103,7 @@ class Feed(QObject):
         """Draw again, as soon as the renderer is free."""
         self._outdated = True
         self._current.clear()
-        if self.progress and not (self._request and self._request.carry):
-            self._renderer.interrupt()
+        self._abandon_slow_work()
         self.catch_up()
 
     def catch_up(self) -> None:
@@ -115,6 +115,10 @@ class Feed(QObject):
         self.halted = nodes
         self.refresh()
 
+    def _abandon_slow_work(self) -> None:
+        if self.progress and self._request and not (self._request.carry and self._playback.carry):
+            self._renderer.interrupt()
+
     def _follow_edit(self) -> None:
         nodes = self._workspace.document.nodes
         self._keys = {id: key for id, key in self._keys.items() if id in nodes}
@@ -123,7 +127,7 @@ class Feed(QObject):
 
     def _forget(self) -> None:
         self.shown, self.picture, self.failure, self.halted = None, None, "", frozenset()
-        self._keys, self.errors, self.blocked = {}, {}, {}
+        self._keys, self.errors, self.blocked, self._for_picture = {}, {}, {}, False
         self.errors_changed.emit()
         self.picture_changed.emit()
 
@@ -139,12 +143,14 @@ class Feed(QObject):
     def _ask(self) -> None:
         if self.busy or self._closed or self._size is None:
             return
-        address = self._workspace.viewed if self._outdated else ""
-        if self._outdated and not self._workspace.viewed:
+        # Thumbnails name the viewed address too, so that they tap the buffers of its picture.
+        address = self._workspace.viewed
+        self._for_picture = self._outdated and bool(address)
+        if self._outdated and not address:
             self._present(None, "")
-        wanted = self._wanted_thumbnails(with_picture=bool(address))
+        wanted = self._wanted_thumbnails(with_picture=self._for_picture)
         self._outdated = False
-        if not address and not wanted:
+        if not self._for_picture and not wanted:
             self._playback.frame_shown()
             return
         divisor = self._resolution.divisor if self._workspace.dragging else 1
@@ -180,6 +186,8 @@ class Feed(QObject):
 
     def _note_progress(self, progress: Progress) -> None:
         self.progress = progress
+        if self._outdated:
+            self._abandon_slow_work()
         self.work_changed.emit()
 
     def _receive(self, future: Future[Shown]) -> None:
@@ -206,7 +214,7 @@ class Feed(QObject):
             if id in self._workspace.document.nodes:
                 self._keys[id] = thumbnail.key
                 self.thumbnail_arrived.emit(id, image_of(thumbnail.pixels))
-        if request.address:
+        if self._for_picture:
             if self._in_motion:
                 self._budget.record(shown.seconds, with_thumbnails=bool(request.thumbnails))
             if self._workspace.dragging and not request.thumbnails:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
 
 from passloom.api.data import GRAPHS
 from passloom.document import opening
@@ -59,6 +59,11 @@ class Files(QObject):
         return path.name if path else "Untitled"
 
     @property
+    def is_example(self) -> bool:
+        path = self._workspace.graph.path
+        return path is not None and path.resolve().parent == GRAPHS
+
+    @property
     def recent(self) -> list[Path]:
         names = self._settings.value("recent", [], list)
         return [Path(name) for name in names] if isinstance(names, list) else []
@@ -87,10 +92,12 @@ class Files(QObject):
         screen.open()
 
     def save(self) -> bool:
+        self._finish_typing()
         path = self._own_path()
         return self._save_to(path) if path else self.save_as()
 
     def save_as(self) -> bool:
+        self._finish_typing()
         dialog = QFileDialog(self._window, "Save As", self._folder(), "Passloom graphs (*.json)")
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("json")
@@ -101,6 +108,7 @@ class Files(QObject):
 
     def may_discard(self) -> bool:
         """Whether the open graph may go, after asking about unsaved changes."""
+        self._finish_typing()
         if not self._workspace.graph.modified:
             return True
         box = QMessageBox(self._window, windowTitle="Unsaved changes")
@@ -112,10 +120,14 @@ class Files(QObject):
         box.deleteLater()
         return self.save() if answer == _Button.Save else answer == _Button.Discard
 
+    def _finish_typing(self) -> None:
+        """A value that is still being typed belongs to the work."""
+        if isinstance(field := self._window.focusWidget(), QLineEdit):
+            field.clearFocus()
+
     def _own_path(self) -> Path | None:
         """The graph's file, unless that is an example, which Save must not overwrite."""
-        path = self._workspace.graph.path
-        return path if path and path.resolve().parent != GRAPHS else None
+        return None if self.is_example else self._workspace.graph.path
 
     def _folder(self) -> str:
         path = self._own_path() or next(iter(self.recent), None)
@@ -129,6 +141,7 @@ class Files(QObject):
         except PassloomError as error:
             self._banners.post("file", f"Cannot open {error}", colour=theme.ERROR)
             return False
+        self._finish_typing()
         if ask and self._workspace.graph.modified:
             # Saving may change the very file that was just read.
             return self.may_discard() and self._replace(read, ask=False)

@@ -168,7 +168,7 @@ class Menus(QObject):
             when=lambda: workspace.selection,
         )
         menu.addSeparator()
-        both = [canvas, viewport]
+        both: list[QWidget] = [canvas, viewport]
         add(
             "view_output",
             "Back to Output",

@@ -1,8 +1,8 @@
 """The palette: all node types by family, to drag onto the canvas or to double-click."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtCore import QMimeData, QSize, Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
 
@@ -19,9 +19,9 @@ def node_entries() -> list[Entry]:
 
 
 class _Tree(QTreeWidget):
-    def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
+    def mimeData(self, items: Iterable[QTreeWidgetItem]) -> QMimeData:
         data = QMimeData()
-        data.setData(NODE_TYPE_MIME, items[0].data(0, Qt.ItemDataRole.UserRole).encode())
+        data.setData(NODE_TYPE_MIME, next(iter(items)).data(0, Qt.ItemDataRole.UserRole).encode())
         return data
 
 
@@ -51,6 +51,7 @@ class Palette(QWidget):
                 family.setText(0, entry.category.upper())
                 family.setFont(0, theme.font(10, bold=True))
                 family.setForeground(0, QColor(theme.DIM))
+                family.setSizeHint(0, QSize(0, 26))
                 family.setFlags(Qt.ItemFlag.ItemIsEnabled)
             item = entry.item()
             item.setToolTip(0, tooltip(entry.help))

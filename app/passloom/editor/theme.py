@@ -2,11 +2,13 @@
 
 import zlib
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QApplication
+
+FOLDER = Path(__file__).with_name("style")
 
 WELL = "#141518"
 CANVAS = "#1a1b1f"
@@ -71,5 +73,5 @@ def apply(application: QApplication) -> None:
             if colour == TEXT:
                 palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(DIM).darker(140))
     application.setPalette(palette)
-    sheet = files(__package__).joinpath("theme.qss").read_text(encoding="utf-8")
-    application.setStyleSheet(Template(sheet).substitute(globals()))
+    sheet = (FOLDER / "theme.qss").read_text(encoding="utf-8")
+    application.setStyleSheet(Template(sheet).substitute(globals(), FOLDER=FOLDER.as_posix()))

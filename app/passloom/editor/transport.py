@@ -55,7 +55,8 @@ class Ruler(QWidget):
             painter.setPen(QColor(theme.DIM))
             for frame in range(0, self._workspace.document.length, step):
                 painter.fillRect(QRectF(round(self.x_of(frame)), 20, 1, 6), QColor(theme.HOVER))
-                self._write(painter, frame)
+                if abs(frame - self._playback.frame) * self._pitch > _LEAST_TICK_GAP / 2:
+                    self._write(painter, frame)
             x = self.x_of(self._playback.frame)
             half = 8 + 3.5 * len(str(self._playback.frame))
             painter.setPen(Qt.PenStyle.NoPen)

@@ -17,9 +17,11 @@ from PySide6.QtWidgets import (
 
 from passloom.editor.icons import icon
 
+_ACRONYMS = frozenset({"fov", "fps", "gi", "ior", "sdf"})
+
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """A label that never reads its text as HTML. `role` picks a style from theme.qss."""
+    """A label that never reads its text as HTML. `role` picks a style from style/theme.qss."""
     result = QLabel()
     result.setTextFormat(Qt.TextFormat.PlainText)
     result.setText(text)
@@ -39,7 +41,9 @@ def without_mnemonics(text: str) -> str:
 
 
 def title_of(name: str) -> str:
-    return name.replace("_", " ").capitalize()
+    words = [word.upper() if word in _ACRONYMS else word for word in name.split("_")]
+    text = " ".join(words)
+    return text[:1].upper() + text[1:]
 
 
 def icon_button(name: str, tip: str, slot: Callable[[], object]) -> QToolButton:

@@ -57,9 +57,9 @@ class Window(QMainWindow):
         self.canvas.rename_requested.connect(self.rename)
         # Queued, so that the program that drags is not held up by a question about unsaved work.
         self.canvas.file_dropped.connect(self.files.open, Qt.ConnectionType.QueuedConnection)
-        self.viewport.walking_changed.connect(self._follow_hint)
+        self.viewport.walking_changed.connect(self._follow_focus)
         if isinstance(application := QApplication.instance(), QApplication):
-            application.focusChanged.connect(self._follow_hint)
+            application.focusChanged.connect(self._follow_focus, Qt.ConnectionType.QueuedConnection)
         if catalog().problems:
             self.banners.post("plug-ins", "\n".join(catalog().problems))
         self._follow_title()
@@ -121,7 +121,9 @@ class Window(QMainWindow):
         mark = " •" if self.workspace.graph.modified else ""
         self.setWindowTitle(f"{self.files.name}{mark} - Passloom")
 
-    def _follow_hint(self) -> None:
+    def _follow_focus(self) -> None:
+        if self.isActiveWindow() and QApplication.focusWidget() is None:
+            self.canvas.setFocus()  # a field has let go, and the keys should work at once
         self._hint.setText(self.viewport.hint if self.viewport.hasFocus() else self.canvas.hint)
 
     def closeEvent(self, event: QCloseEvent) -> None:

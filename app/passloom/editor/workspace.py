@@ -16,7 +16,7 @@ class Workspace(QObject):
     #: Another graph was opened. `changed` comes first.
     opened = Signal()
     #: The document was edited; it carries the one before.
-    changed = Signal(object)
+    changed = Signal(Document)
     selection_changed = Signal()
     view_changed = Signal()
     drag_changed = Signal()

@@ -193,8 +193,10 @@ class Board(QObject):
 
     def extent(self, nodes: Iterable[str], notes: Iterable[str]) -> QRectF:
         area = QRectF()
-        for item in [*(self.nodes[id] for id in nodes), *(self.notes[id] for id in notes)]:
-            area = area.united(_scene_body(item))
+        for id in nodes:
+            area = area.united(_scene_body(self.nodes[id]))
+        for id in notes:
+            area = area.united(_scene_body(self.notes[id]))
         return area
 
     def _match_selection(self) -> None:

@@ -101,7 +101,7 @@ class Move(Gesture):
         for id in self._moving.notes:
             framed = geometry.framed(document.notes[id], geometry.node_boxes(document))
             self._moving |= Selection(tuple(framed))
-        items = [self.board.nodes[id] for id in self._moving.nodes]
+        items: list[QGraphicsItem] = [self.board.nodes[id] for id in self._moving.nodes]
         items += [self.board.notes[id] for id in self._moving.notes]
         self._origins = [(item, item.pos()) for item in items]
         self._wire: Wire | None = None

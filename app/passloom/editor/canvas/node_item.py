@@ -176,13 +176,15 @@ class NodeItem(AbstractNodeItem):
 
     def _paint_labels(self, painter: QPainter) -> None:
         look = self.look
+        taken = {}
         for index, socket in enumerate(look.inputs):
             painter.setPen(_DIM if socket.idle else _TEXT)
             shared = index < len(look.outputs) + (look.unfolded is not None)
-            _write(painter, self.row(index).adjusted(0, 0, -72 * shared, 0), socket.name, 12)
+            room = self.row(index).adjusted(0, 0, -60 * shared, 0)
+            taken[index] = _write(painter, room, socket.name, 12) + 8
         for index, socket in enumerate(look.outputs):
             painter.setPen(QColor(theme.ACCENT) if socket.name == look.viewed else _TEXT)
-            room = self.output_label(index) if index < len(look.inputs) else self.row(index)
+            room = self.row(index).adjusted(taken.get(index, 0), 0, 0, 0)
             _write(painter, room, socket.name, 12, _RIGHT)
         if look.unfolded is not None:
             painter.setPen(_DIM)
@@ -210,8 +212,9 @@ def _write(
     alignment: Qt.AlignmentFlag = _LEFT,
     *,
     bold: bool = False,
-) -> None:
+) -> float:
+    """Write as much of the text as fits, and return its width."""
     font = theme.font(pixels, bold=bold)
     painter.setFont(font)
     short = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, room.width())
-    painter.drawText(room, alignment, short)
+    return painter.drawText(room, alignment, short).width()

@@ -47,7 +47,7 @@ class Canvas(NodeViewer):
     #: Whether it is for a node.
     menu_requested = Signal(bool)
     rename_requested = Signal()
-    reroute_requested = Signal(object)
+    reroute_requested = Signal(Wire)
     type_dropped = Signal(str)
     file_dropped = Signal(Path)
 
@@ -148,7 +148,7 @@ class Canvas(NodeViewer):
         return None
 
     def _thumbnails_in_view(self) -> list[str]:
-        if self.zoom < DETAIL_ZOOM or self.visibleRegion().isEmpty():
+        if self.zoom < DETAIL_ZOOM or self.viewport().visibleRegion().isEmpty():
             return []
         looks = (item.look for item in self.board.nodes_in(self._scene_range))
         return [look.id for look in looks if look.category and look.outputs and not look.is_dot]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QFontDatabase
+from PySide6.QtGui import QColor, QFocusEvent, QFontDatabase, QKeyEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QColorDialog,
@@ -206,6 +206,12 @@ class FilePath(Line):
 class _Page(QPlainTextEdit):
     left = Signal()
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.clearFocus()
+        else:
+            super().keyPressEvent(event)
+
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         self.left.emit()
@@ -266,9 +272,9 @@ class Corners(Field):
         self.table.setRowCount(len(value))
         for index, corner in enumerate(value):
             for axis, number in enumerate(corner):
-                if self.table.item(index, axis) is None:
-                    self.table.setItem(index, axis, QTableWidgetItem())
-                self.table.item(index, axis).setText(f"{number:g}")
+                if (item := self.table.item(index, axis)) is None:
+                    self.table.setItem(index, axis, item := QTableWidgetItem())
+                item.setText(f"{number:g}")
         self.table.blockSignals(False)
 
     def _edit(self, item: QTableWidgetItem) -> None:

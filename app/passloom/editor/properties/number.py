@@ -3,7 +3,15 @@
 import math
 
 from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QHideEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QLineEdit
 
 from passloom.api.parameters import MAX_NUMBER, Parameter
@@ -99,11 +107,17 @@ class NumberField(QLineEdit):
         return max(abs(value) / 200, least)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._exact is not None:
-            self.dragging.emit(False)
-        elif self._x is not None:
+        if self._exact is None and self._x is not None:
             self.setFocus()
             self.selectAll()
+        self._end_drag()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._end_drag()  # its node can be deleted in the middle of a drag
+
+    def _end_drag(self) -> None:
+        if self._exact is not None:
+            self.dragging.emit(False)
         self._x = self._exact = None
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -129,8 +143,9 @@ class NumberField(QLineEdit):
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, self._caption)
             box.adjust(10 * bool(self._caption), 0, 0, 0)
             unit = "" if self._caption else self._parameter.info.unit
+            unit = unit if unit in ("", "°") else f" {unit}"
             digits = 4 if self._parameter.kind != "int" else 10
-            text = value if isinstance(value, str) else f"{value:.{digits}g} {unit}".strip()
+            text = value if isinstance(value, str) else f"{value:.{digits}g}{unit}"
             short = self.fontMetrics().elidedText(
                 text, Qt.TextElideMode.ElideRight, int(box.width())
             )

@@ -1,0 +1,82 @@
+"""How fluid the editor is. Run it on a display: `xvfb-run python tests/editor/benchmark.py`."""
+
+import gc
+import sys
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+from PySide6.QtCore import QEventLoop, QPointF, QTimer
+from PySide6.QtWidgets import QApplication
+
+import passloom
+from passloom.api.data import examples
+from passloom.document import edits
+from passloom.editor import theme
+from passloom.editor.application import SWITCH_SECONDS
+from passloom.editor.widgets import timer
+from passloom.editor.window import Window
+
+
+def report(name, seconds):
+    print(f"{name:44} median {median(seconds) * 1e3:5.1f} ms, worst {max(seconds) * 1e3:5.1f} ms")
+
+
+def timed(step, values):
+    seconds = []
+    for value in values:
+        start = time.perf_counter()
+        step(value)
+        QApplication.processEvents()
+        seconds.append(time.perf_counter() - start)
+    return seconds
+
+
+def stalls(window):
+    ticks, loop = [], QEventLoop()
+    timer(loop, 5, lambda: ticks.append(time.perf_counter()), once=False).start()
+    window.playback.play(True)
+    QTimer.singleShot(6000, loop.quit)
+    loop.exec()
+    window.playback.play(False)
+    report("gap of a 5 ms timer while dam_break plays", [b - a for a, b in pairwise(ticks)])
+
+
+def large_graph(window):
+    graph = passloom.Graph()
+    for index in range(500):
+        id = graph.add("gaussian_blur", f"blur{index}")
+        graph.commit(edits.move(graph.document, {id: (index % 32 * 240, index // 32 * 200)}))
+        if index % 32:
+            graph.connect(f"blur{index - 1}", id)
+    window.feed.close()
+    graph = passloom.Graph(graph.document)
+    window.workspace.open(graph)
+    canvas, centre = window.canvas, QPointF(3800, 1600)
+    zooms = [0.1 * 1.1**step for step in range(26)]
+    report("500 nodes: zoom step, 10% to 100%", timed(lambda z: canvas.look_at(centre, z), zooms))
+    for zoom in (0.12, 0.25, 0.43):
+        canvas.look_at(centre, zoom)
+        report(f"500 nodes: pan step at {zoom:.0%}", timed(canvas.pan, [QPointF(20, 5)] * 15))
+    report("500 nodes: edit", timed(lambda x: graph.set("blur7.radius", x / 10), range(15)))
+    window.workspace.open(passloom.Graph())
+
+
+def main():
+    graph = passloom.load(examples()["dam_break"])
+    with passloom.Renderer(graph, size=(64, 36)) as renderer, tempfile.TemporaryDirectory() as home:
+        theme.apply(QApplication([]))
+        window = Window(graph, renderer, Path(home))
+        window.show()
+        QApplication.processEvents()
+        sys.setswitchinterval(SWITCH_SECONDS)
+        gc.freeze()
+        stalls(window)
+        large_graph(window)
+        window.close()
+
+
+if __name__ == "__main__":
+    main()

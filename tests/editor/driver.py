@@ -1,0 +1,167 @@
+"""Uses a window as a person would: by mouse and keyboard only."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit
+
+from passloom import Graph
+from passloom.document import wiring
+from passloom.document.layout import arranged
+from passloom.editor.widgets import timer
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+NO_BUTTON = Qt.MouseButton.NoButton
+PLAIN = Qt.KeyboardModifier.NoModifier
+SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+#: Long enough for the solver's first compilation on a busy machine.
+PATIENCE_MS = 180_000
+
+
+def small_fluid():
+    graph = Graph()
+    graph.add("camera")
+    graph.add("particle_source", "source", spacing=0.1)
+    for type, id, feeder in (
+        ("pbf_solver", "solver", "source"),
+        ("depth_splat", "splat", "solver"),
+        ("bilateral_blur", "blur", "splat"),
+        ("normal_reconstruction", "normals", "blur"),
+    ):
+        graph.add(type, id)
+        graph.connect(feeder, id)
+    graph.connect("camera", "splat.camera")
+    graph.output = "normals"
+    return Graph(arranged(graph.document))
+
+
+class Driver:
+    def __init__(self, window, qtbot):
+        self.window, self.qtbot = window, qtbot
+        self.workspace, self.feed, self.playback = window.workspace, window.feed, window.playback
+        self.canvas, self.board = window.canvas, window.canvas.board
+
+    @property
+    def document(self):
+        return self.workspace.document
+
+    @property
+    def wires(self):
+        return set(wiring.wires(self.document))
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def settle(self):
+        self.until(lambda: self.feed.settled)
+        return self.feed.shown
+
+    def header(self, id):
+        item = self.board.nodes[id]
+        part = item.body if item.look.is_dot else item.header
+        return self.canvas.mapFromScene(item.pos() + part.center())
+
+    def thumbnail(self, id):
+        item = self.board.nodes[id]
+        return self.canvas.mapFromScene(item.pos() + item.picture.center())
+
+    def socket(self, address, *, is_input=False):
+        socket = self.board.socket(address, is_input=is_input)
+        return self.canvas.mapFromScene(self.board.position(socket))
+
+    def on_wire(self, source, target):
+        return self.canvas.mapFromScene(self.board.wires[source, target].path().pointAtPercent(0.5))
+
+    def click(self, point=None, on=None, modifier=PLAIN, button=LEFT):
+        on = on or self.canvas.viewport()
+        QTest.mouseClick(on, button, modifier, point or on.rect().center())
+
+    def drag(self, start, end, on=None, modifier=PLAIN, button=LEFT, midway=lambda: None):
+        on = on or self.canvas.viewport()
+        QTest.mousePress(on, button, modifier, start)
+        for step in (1, 2, 3):
+            # QTest.mouseMove cannot hold a modifier.
+            at = QPointF(start + (end - start) * (step / 3))
+            move = QMouseEvent(QEvent.Type.MouseMove, at, at, NO_BUTTON, button, modifier)
+            QApplication.sendEvent(on, move)
+        midway()
+        QTest.mouseRelease(on, button, modifier, end)
+
+    def wire(self, source, target):
+        self.drag(self.socket(source), self.socket(target, is_input=True))
+
+    def wheel(self, on, point, notches):
+        at, turn = QPointF(point), QPoint(0, 120 * notches)
+        phase = Qt.ScrollPhase.NoScrollPhase
+        QApplication.sendEvent(
+            on, QWheelEvent(at, at, QPoint(), turn, NO_BUTTON, PLAIN, phase, False)
+        )
+
+    def press(self, keys, on=None):
+        (on or self.canvas).setFocus()
+        QTest.keySequence(on or self.canvas, QKeySequence(keys))
+
+    def type(self, text):
+        """Type into whatever has the focus, and press Return."""
+        popup = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+        focus = (popup or self.window).focusWidget()
+        QTest.keyClicks(focus, text)
+        QTest.keyClick(focus, Qt.Key.Key_Return)
+        QApplication.processEvents()
+
+    def add(self, query, point):
+        self.click(point)
+        self.press("Tab")
+        self.type(query)
+        return self.workspace.active
+
+    def field(self, id, name):
+        self.click(self.header(id))
+        QApplication.processEvents()
+        return self.window.properties.page.fields[name]
+
+    def enter(self, id, name, text, index=0):
+        self.click(on=self.field(id, name).numbers[index])
+        self.type(text)
+
+    def answering(self, answer, act):
+        """Do something that opens a modal dialog, and give that to `answer`."""
+
+        def respond():
+            dialog = QApplication.activeModalWidget()
+            try:
+                answer(dialog)
+                assert not dialog.isVisible()
+            finally:
+                dialog.close()  # a failing test must not hang
+
+        timer(self.window, 0, respond, once=True).start()
+        act()
+        self.window.activateWindow()
+        self.until(self.window.isActiveWindow)
+
+    def choose_file(self, keys, path):
+        def choose(dialog):
+            line = dialog.findChild(QLineEdit, "fileNameEdit")
+            line.setText(str(path))  # typing would open a list of completions
+            QTest.keyClick(line, Qt.Key.Key_Return)
+
+        self.answering(choose, lambda: self.press(keys))
+
+    def save_as(self, path):
+        self.choose_file("Ctrl+Shift+S", path)
+
+    def assert_canvas_matches(self):
+        board, document = self.board, self.document
+        drawn = {id: (item.pos().toTuple(), item.look.bypassed) for id, item in board.nodes.items()}
+        assert drawn == {id: (node.position, node.bypass) for id, node in document.nodes.items()}
+        assert {id: item.note for id, item in board.notes.items()} == document.notes
+        assert set(board.wires) == self.wires
+        for (source, target), item in board.wires.items():
+            assert item.isVisible()
+            for share, address in enumerate((source, target)):
+                socket = board.position(board.socket(address, is_input=bool(share)))
+                assert (item.path().pointAtPercent(share) - socket).manhattanLength() < 1e-3
+        shown = {item for item in board.scene.items() if item.isVisible()}
+        strays = shown - {*board.nodes.values(), *board.wires.values(), *board.notes.values()}
+        assert all(item is self.canvas._cursor_text for item in strays)
