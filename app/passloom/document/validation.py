@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from passloom.api.catalog import catalog
 from passloom.api.description import Input
 from passloom.api.port import Port
 from passloom.document import animation
@@ -52,7 +53,7 @@ def with_params(node: Node, params: Mapping[str, Any], *, strict: bool = True) -
     Without `strict`, a node whose ports follow from its code keeps values that do not fit it now:
     its file may be missing, or half-edited.
     """
-    own = Node(node.type).description
+    own = catalog().types.get(node.type)
     if own is None:
         return replace(node, params={**node.params, **params})
     values = own.defaults() | dict(node.params)
@@ -73,7 +74,7 @@ def with_params(node: Node, params: Mapping[str, Any], *, strict: bool = True) -
 
 def is_adaptive(node: Node) -> bool:
     """Whether the node's ports are unknown, or can come and go with its parameters."""
-    description = Node(node.type).description
+    description = catalog().types.get(node.type)
     return description is None or description.adapt is not None
 
 
