@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from passloom.document import edits, storage
-from passloom.document.model import Document, Node
+from passloom.document.model import Document, Node, Note
 from passloom.ir.errors import GraphError, quote, unknown
 
 UNDO_STEPS = 500
@@ -56,6 +56,12 @@ class Graph:
     def move(self, id: str, position: tuple[float, float]) -> None:
         """Place a node on the canvas."""
         self.commit(edits.move(self.document, {id: position}))
+
+    def note(
+        self, id: str, text: str, position: tuple[float, float], size: tuple[float, float]
+    ) -> None:
+        """Put text on the canvas."""
+        self.commit(edits.set_note(self.document, id, Note(text, position, size)))
 
     def connect(self, source: str, target: str) -> None:
         """Wire an output to an input. It replaces the input's wire, or joins its many."""
