@@ -44,6 +44,27 @@ def stalls(window):
     report("gap of a 5 ms timer while dam_break plays", [b - a for a, b in pairwise(ticks)])
 
 
+def thumbnail_share(window):
+    """Play the same frames without thumbnails and with them. An edit drops what was simulated."""
+    seconds, in_view = {}, window.feed.in_view
+    for name, visible, viscosity in (("without", tuple, 0.021), ("with", in_view, 0.022)):
+        window.playback.seek(0)
+        window.workspace.graph.set("solver.viscosity", viscosity)
+        window.feed.in_view = visible
+        run_until(lambda: window.feed.settled)
+        start = time.perf_counter()
+        window.playback.play(True)
+        run_until(lambda: window.playback.frame >= 50)
+        seconds[name] = time.perf_counter() - start
+        window.playback.play(False)
+    print(f"thumbnails add {seconds['with'] / seconds['without'] - 1:.0%} to 50 frames")
+
+
+def run_until(condition):
+    while not condition():
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+
 def large_graph(window):
     graph = passloom.Graph()
     for index in range(500):
@@ -57,7 +78,7 @@ def large_graph(window):
     canvas, centre = window.canvas, QPointF(3800, 1600)
     zooms = [0.1 * 1.1**step for step in range(26)]
     report("500 nodes: zoom step, 10% to 100%", timed(lambda z: canvas.look_at(centre, z), zooms))
-    for zoom in (0.12, 0.25, 0.43):
+    for zoom in (0.12, 0.18, 0.35):
         canvas.look_at(centre, zoom)
         report(f"500 nodes: pan step at {zoom:.0%}", timed(canvas.pan, [QPointF(20, 5)] * 15))
     report("500 nodes: edit", timed(lambda x: graph.set("blur7.radius", x / 10), range(15)))
@@ -74,6 +95,7 @@ def main():
         sys.setswitchinterval(SWITCH_SECONDS)
         gc.freeze()
         stalls(window)
+        thumbnail_share(window)
         large_graph(window)
         window.close()
 

@@ -33,6 +33,7 @@ class Palette(QWidget):
         self.box = search_box("Filter nodes")
         self.box.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.tree = _Tree(headerHidden=True, indentation=0, dragEnabled=True)
+        self.tree.setDropIndicatorShown(False)
         self.tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 0, 8, 4)

@@ -207,6 +207,10 @@ class Board(QObject):
                     item.chosen = id in ids
                     item.setZValue(item.zValue() + (0.5 if item.chosen else -0.5))
                     item.update()
+        # A long wire passes behind other nodes. Those of a lone selected node come to the front.
+        lone = selection.nodes[0] if len(selection.nodes) == 1 else None
+        for wire, drawn in self.wires.items():
+            drawn.set_raised(lone in (node_of(wire.source), node_of(wire.target)))
 
     def _show_thumbnail(self, id: str, image: QImage) -> None:
         self.nodes[id].thumbnail = image

@@ -13,8 +13,8 @@ from passloom.editor import theme
 from passloom.editor.icons import icon
 
 #: Below these zooms, a node leaves out its small text, and then all but its colours.
-TEXT_ZOOM = 0.42
-DETAIL_ZOOM = 0.24
+TEXT_ZOOM = 0.34
+DETAIL_ZOOM = 0.17
 
 _RADIUS = 6.0
 _SOCKET = 5.0

@@ -38,6 +38,8 @@ NODE_TYPE_MIME = "application/x-passloom-node-type"
 
 _ZOOMS = (0.02, 3.0)
 _FRAME_MARGIN = 28
+#: Up to this many, wires are quick enough to be smooth at any zoom.
+_FEW_WIRES = 150
 _Key, _Button, _Modifier = Qt.Key, Qt.MouseButton, Qt.KeyboardModifier
 
 
@@ -106,8 +108,9 @@ class Canvas(NodeViewer):
         # The viewer's own `fitInView` adds a margin, by which a point would drift from the pointer.
         self.setSceneRect(self._scene_range)
         self.setTransform(QTransform.fromScale(self.zoom, self.zoom))
-        self.setRenderHint(QPainter.RenderHint.Antialiasing, self.zoom >= TEXT_ZOOM)
-        self.board.set_thin(self.zoom < TEXT_ZOOM)
+        rough = self.zoom < TEXT_ZOOM and len(self.board.wires) > _FEW_WIRES
+        self.setRenderHint(QPainter.RenderHint.Antialiasing, not rough)
+        self.board.set_thin(rough)
         sharpness = 2 if self.zoom * self.devicePixelRatioF() > 1.25 else 1
         width, height = geometry.THUMBNAIL
         self._feed.thumbnail_size = (width * sharpness, height * sharpness)

@@ -10,7 +10,7 @@ from passloom.editor import theme
 class WireItem(QGraphicsPathItem):
     def __init__(self) -> None:
         super().__init__()
-        self.setZValue(-1)
+        self.set_raised(False)
         self.tint = theme.DIM
         self.dashed = False
 
@@ -21,6 +21,10 @@ class WireItem(QGraphicsPathItem):
         path = QPainterPath(start)
         path.cubicTo(start + bend, end - bend, end)
         self.setPath(path)
+
+    def set_raised(self, raised: bool) -> None:
+        """Above the other nodes, which are at 1, but below a selected one."""
+        self.setZValue(1.25 if raised else -1)
 
     def touches(self, area: QPainterPath) -> bool:
         """Qt's own test would count all that the curve encloses."""

@@ -243,6 +243,14 @@ class Paragraphs(Field):
     def _commit(self) -> None:
         self.edited.emit(self.page.toPlainText())
 
+    def take_over(self, other: "Paragraphs") -> None:
+        """Let typing go on here, where it stood in a field that this one replaces."""
+        cursor = self.page.textCursor()
+        cursor.setPosition(min(other.page.textCursor().position(), len(self.value)))
+        self.page.setTextCursor(cursor)
+        self.page.verticalScrollBar().setValue(other.page.verticalScrollBar().value())
+        self.page.setFocus()
+
     def _end_visit(self) -> None:
         self.visit = object()
 

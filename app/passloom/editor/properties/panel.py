@@ -21,7 +21,7 @@ from passloom.ir.errors import GraphError
 
 _NAME = Parameter("name", "text", "", Param("The node's id in addresses and in the file."))
 _NOTE = Parameter("text", "text", "", Param("The first line is the title."))
-_OUTPUT = Parameter("output", "text", "", Param("The address that `passloom render` draws."))
+_OUTPUT = Parameter("output", "text", "", Param("The address that the command line renders."))
 _FPS = Parameter("fps", "float", 60, Param("Frames a second.", 1, 1000, slider=(1, 120)))
 _LENGTH = Parameter(
     "length",
@@ -116,7 +116,7 @@ class NodePage(Page):
         description = node.description
         self.add_text(description.title if description else node.type, "title")
         missing = "This node type is not installed. Its settings and wires are kept when you save."
-        paragraphs = description.help.split("\n\n") if description else [missing]
+        paragraphs = description.help.replace("`", "").split("\n\n") if description else [missing]
         self.add_text(paragraphs[0].replace("\n", " ") + "\n", "dim")
         self.add_text(lambda: feed.errors.get(id, ""), "error")
         self.name = Line(_NAME)
@@ -202,6 +202,7 @@ class Properties(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._workspace, self._playback, self._feed = workspace, playback, feed
         self._subject: object = None
+        self._node: str | None = None
         self.page: Page
         for signal in (workspace.changed, workspace.selection_changed, feed.errors_changed):
             signal.connect(self._follow)
@@ -227,15 +228,27 @@ class Properties(QScrollArea):
         id, notes = workspace.active, workspace.selection.notes
         description = workspace.document.nodes[id].description if id else None
         subject = (id, description and dict(description.parameters)) if id else notes[-1:]
-        if subject != self._subject:
-            self._subject = subject
-            if old := self.takeWidget():
-                # The edit that ends a page may come from one of its own fields.
-                old.setParent(self)
-                old.deleteLater()
-            if id:
-                self.page = NodePage(workspace, self._playback, self._feed, id)
-            else:
-                self.page = NotePage(workspace, notes[-1]) if notes else GraphPage(workspace)
-            self.setWidget(self.page)
+        if subject == self._subject:
+            self.page.refresh()
+            return
+        # Code can change its node's parameters while it is being typed.
+        typing = self._paragraphs_in_use() if id and id == self._node else None
+        visit = typing.visit if typing else None
+        self._subject, self._node = subject, id
+        if old := self.takeWidget():
+            # The edit that ends a page may come from one of its own fields.
+            old.setParent(self)
+            old.deleteLater()
+        if id:
+            self.page = NodePage(workspace, self._playback, self._feed, id)
+        else:
+            self.page = NotePage(workspace, notes[-1]) if notes else GraphPage(workspace)
+        self.setWidget(self.page)
         self.page.refresh()
+        if typing and isinstance(heir := self.page.fields.get(typing.parameter.name), Paragraphs):
+            heir.take_over(typing)
+            heir.visit = visit
+
+    def _paragraphs_in_use(self) -> Paragraphs | None:
+        fields = (field for field in self.page.fields.values() if isinstance(field, Paragraphs))
+        return next((field for field in fields if field.page.hasFocus()), None)
