@@ -2,13 +2,14 @@
 #include "fluid/sprite.glsl"
 
 out float depth;
+uniform float radius;
 #if SHADED
 out vec4 color;
 #endif
 
 void main() {
     vec3 point = sphere_point();
-    depth = sprite.w - radius * point.z;
+    depth = sprite.w - sphere_radius * point.z;
     // Any rising curve orders the spheres, and this one needs no far plane. 1 fails the test.
     gl_FragDepth = point.z > 0.0 ? depth / (depth + 200.0 * radius) : 1.0;
 #if SHADED

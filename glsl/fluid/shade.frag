@@ -11,7 +11,7 @@ uniform sampler2D depth, normals, thickness, background, background_depth, envir
 uniform vec3 absorption;  // per metre
 uniform vec3 scattered;   // the albedo that deep water tends to
 uniform vec3 skylight;
-uniform float ior, refraction, alpha;
+uniform float ior, refraction, alpha, spray;
 uniform float spacing;
 #if LIGHTS
 uniform Light lights[LIGHTS];
@@ -74,8 +74,12 @@ void main() {
         ambient += light.irradiance * ((0.6 + 0.4 * dot(normal, light.toward)) / PI);
     }
 #endif
-    vec3 body = mix(scattered * ambient, behind, exp(-absorption * path));
+    // Blurring thins the thickness toward the rim, where at least a particle's worth remains.
+    vec3 body = mix(scattered * ambient, behind, exp(-absorption * (path + 1.5 * spacing)));
+    // Thin water shows its far side too, and spray stands for many drops too small to simulate.
+    float thin = exp(-path / (1.5 * spacing)), facing = -dot(normal, ray);
+    body = mix(body, ambient, spray * thin * (0.12 + square(1.0 - facing)));
     vec3 mirror = mirrored(point, reflect(ray, normal), own_depth);
-    vec3 color = mix(body, mirror, schlick(head_on, -dot(normal, ray))) + glints;
+    vec3 color = mix(body, mirror, schlick(head_on, facing)) + glints;
     result = own_depth > 0.0 && own_depth < wall ? vec4(min(color, 6e4), 1) : vec4(0);
 }

@@ -2,45 +2,56 @@
 //
 // NARROW 0: bilateral, Gaussian in distance and in depth difference (Green 2010).
 // NARROW 1: narrow-range (Truong and Yuksel 2018).
+// The second channel is the support: the share of the surroundings that is this same surface.
 #include "lib/camera.glsl"
 
-out float result;
+out vec2 result;
 uniform sampler2D depth;
 uniform Camera camera;
 uniform vec2 resolution;
 uniform vec2 axis;
 uniform float radius;     // metres
 uniform float tolerance;  // metres of depth
+uniform float rounding;   // metres that a sample beyond the rim counts as lying behind the centre
+uniform bool first_round;
 
-float depth_at(vec2 pixel) {
-    return texelFetch(depth, ivec2(clamp(pixel, vec2(0.5), resolution - 0.5)), 0).r;
+const float MOST_TAPS = 12.0;  // on each side; past that they spread out
+
+vec2 tap(vec2 pixel) {
+    return texelFetch(depth, ivec2(clamp(pixel, vec2(0.5), resolution - 0.5)), 0).rg;
 }
 
 void main() {
-    float centre = depth_at(gl_FragCoord.xy);
-    // A fixed number of taps costs the same at any zoom. Later rounds fill the gaps between them.
-    float stride = radius * pixels_per_metre(camera, resolution.y, max(centre, 1e-9)) / float(TAPS);
-    float sum = 0.0, total = 1.0;
+    vec2 own = texelFetch(depth, ivec2(gl_FragCoord.xy), 0).rg;
+    float centre = own.x;
+    float reach = centre > 0.0 ? radius * pixels_per_metre(camera, resolution.y, centre) : 0.0;
+    float stride = max(reach / MOST_TAPS, 1.0);
+    float sum = 0.0, total = 1.0, support = own.y, voters = 1.0;
     vec2 last = vec2(0);  // the latest accepted difference on each side
-    for (int i = 1; i <= TAPS; i++) {
-        vec2 offset = axis * round(float(i) * stride);
-        vec2 pair = vec2(depth_at(gl_FragCoord.xy + offset), depth_at(gl_FragCoord.xy - offset));
-        vec2 gap = pair - centre;
-        float nearness = exp(-2.0 * float(i * i) / float(TAPS * TAPS));
+    for (float step = stride; step < reach; step += stride) {
+        vec2 offset = axis * round(step);
+        vec4 taps = vec4(tap(gl_FragCoord.xy + offset), tap(gl_FragCoord.xy - offset));
+        vec2 pair = taps.xz;
+        vec2 gap = mix(pair - centre, vec2(1e3 * tolerance), equal(pair, vec2(0)));
+        // A Gaussian of 0.4 radii, lowered to end at 0, or each new tap would leave a ridge.
+        float nearness = exp(-3.0 * step * step / (reach * reach)) - 0.0498;
 #if NARROW
         // The range follows the accepted samples, so that a steep surface is not taken for an edge.
-        // Empty pixels are as far as can be.
-        gap = mix(gap, vec2(1e9), equal(pair, vec2(0)));
         bool in_front = any(lessThan(gap, min(last, 0.0) - tolerance));
-        bvec2 behind = greaterThan(gap, max(last, 0.0) + tolerance);
-        gap = mix(gap, vec2(0.35 * tolerance), behind);
-        if (!in_front) last = mix(gap, last, behind);
-        vec2 weight = vec2(in_front ? 0.0 : nearness);
+        vec2 behind = vec2(greaterThan(gap, max(last, 0.0) + tolerance));
+        vec2 alike = in_front ? vec2(0) : 1.0 - behind;
+        vec2 beyond = in_front ? vec2(0) : behind;
+        last = mix(last, gap, alike);
 #else
-        vec2 weight = nearness * exp(gap * gap * (-1.0 / (tolerance * tolerance))) * sign(pair);
+        vec2 alike = exp(gap * gap * (-1.0 / (tolerance * tolerance)));
+        vec2 beyond = mix(vec2(0), 1.0 - alike, greaterThan(gap, vec2(0)));
+        beyond *= beyond * sign(rounding);
 #endif
-        sum += dot(weight, gap);
-        total += weight.x + weight.y;
+        sum += nearness * dot(alike * gap + beyond * rounding, vec2(1));
+        total += nearness * dot(alike + beyond, vec2(1));
+        // The first round measures the support, and later ones smooth it.
+        support += nearness * dot(alike, taps.yw);
+        voters += nearness * dot(first_round ? alike + beyond : alike, vec2(1));
     }
-    result = centre > 0.0 ? centre + sum / total : 0.0;
+    result = vec2(centre + sum / total, support / voters);
 }

@@ -1,5 +1,5 @@
 flat in vec4 sprite;
-uniform float radius;
+flat in float sphere_radius;
 
 // Where this pixel is on the sprite's sphere of radius 1, with z toward the camera.
 // z is 0 outside the disc.

@@ -7,6 +7,7 @@
 
 in vec3 position;
 flat out vec4 sprite;  // centre in pixels, one over the radius in pixels, and depth
+flat out float sphere_radius;  // metres, as drawn
 uniform Camera camera;
 uniform vec2 resolution;
 uniform float radius;
@@ -14,10 +15,35 @@ uniform float largest_point;  // radius, in pixels
 uniform float least_radius;   // in pixels
 uniform bool as_quads;
 
+#ifdef OCCUPANCY
+struct Occupancy {
+    vec3 origin, extent;
+    float spacing;
+};
+uniform Occupancy grid;
+uniform sampler3D opaque;
+uniform float drop_size;
+
+// Spheres overlap to close a surface, which a lone drop has no need of. A particle with solid fluid
+// a little way toward the camera is not drawn at all, unless the camera is that close.
+float own_radius(float depth) {
+    vec3 way = normalize(eye_position(camera) - position) * grid.spacing / grid.extent;
+    vec3 at = (position - grid.origin) / grid.extent;
+    float solid = max(textureLod(opaque, at + 2.0 * way, 0.0).r, textureLod(opaque, at + 4.5 * way, 0.0).r);
+    // Spheres of half a cell's diagonal leave no gap in a layer of the lattice.
+    bool hidden = solid > 0.95 && depth > 10.0 * grid.spacing && radius > 0.707 * grid.spacing;
+    return hidden ? 0.0 : radius * mix(drop_size, 1.0, smoothstep(0.17, 0.4, textureLod(opaque, at, 0.0).r));
+}
+#else
+float own_radius(float depth) { return radius; }
+#endif
+
 void main() {
     vec3 seen = project(camera, position);
     vec2 centre = seen.xy * resolution;
-    float pixels = max(radius * pixels_per_metre(camera, resolution.y, seen.z), least_radius);
+    float scale = pixels_per_metre(camera, resolution.y, seen.z);
+    float pixels = max(own_radius(seen.z) * scale, least_radius);
+    sphere_radius = pixels / scale;
     sprite = vec4(centre, 1.0 / pixels, seen.z);
 
     vec2 inside = clamp(centre, vec2(0.5), resolution - 0.5), moved = abs(inside - centre);

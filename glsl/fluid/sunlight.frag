@@ -17,5 +17,5 @@ void main() {
     float bulge = (4.0 * centre - dot(around, vec4(1))) / spacing;
     float steep = length(around.xz - around.yw) / spacing;
     float focus = clamp(1.0 + 0.9 * bulge, 0.45, 2.5) / (1.0 + 0.12 * steep);
-    result = vec4(exp(-absorption * centre) * mix(1.0, 0.8 * focus, min(centre / spacing, 1.0)), 1);
+    result = vec4(exp(-absorption * centre) * mix(1.0, 0.72 * focus, min(centre / spacing, 1.0)), 1);
 }

@@ -9,6 +9,7 @@ uniform Camera camera;
 uniform sampler2D environment;
 uniform vec2 resolution;
 uniform float level, tile;
+uniform vec3 stage;  // the x and z around which the pattern shows, and one over its radius
 uniform vec3 light_tile, dark_tile;
 uniform vec3 sunlight, skylight;  // irradiance on the floor, over pi
 #if SHADOW
@@ -36,6 +37,7 @@ void main() {
     vec2 slope = ray.xz / min(ray.y, -1e-6);
     vec2 width = reach * (abs(across.xz - slope * across.y) + abs(upward.xz - slope * upward.y));
     vec3 albedo = mix(dark_tile, light_tile, chequer(point.xz / tile, width / tile + 1e-3));
+    albedo = mix(albedo, 0.4 * dark_tile, smoothstep(0.25, 1.0, length(point.xz - stage.xy) * stage.z));
 
     vec3 light = sunlight;
 #if SHADOW

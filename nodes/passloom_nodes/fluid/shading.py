@@ -23,13 +23,14 @@ def fluid_shading(
     lights: Sequence[Light],
     *,
     color: Tint = WATER,
-    reach: Reach = 0.5,
+    reach: Reach = 0.3,
     deep_color: Annotated[
         Color, Param("What very deep water looks like under white light.", 0, 1)
-    ] = (0.004, 0.05, 0.1),
+    ] = (0.006, 0.075, 0.14),
     ior: Annotated[float, Param("Index of refraction. Water reflects 2% head on.", 1, 3)] = 1.333,
     refraction: Annotated[float, Param("How much of the true bending to show.", 0, 1)] = 0.7,
-    roughness: Annotated[float, Param("Widens the lights' highlights.", 0, 1)] = 0.12,
+    roughness: Annotated[float, Param("Widens the lights' highlights.", 0, 1)] = 0.08,
+    spray: Annotated[float, Param("Whitens drops and thin rims.", 0, 1)] = 0.4,
     mirror_steps: Annotated[
         int,
         Param(
@@ -54,6 +55,7 @@ def fluid_shading(
         "lights": checked_lights(lights),
         "absorption": absorption(color, reach),
         "scattered": deep_color,
+        "spray": spray,
         "ior": ior,
         "refraction": refraction,
         "alpha": roughness**2,

@@ -27,7 +27,7 @@ from passloom_nodes.scene.lights import Light
 
 Tint = Annotated[Color, Param("What is left of white light after `reach` of water.", 0, 1)]
 Reach = Annotated[float, Param("See `color`. Less is darker.", 1e-6, 1e6, "m", (0.05, 3))]
-WATER: Vec3 = (0.22, 0.62, 0.78)
+WATER: Vec3 = (0.2, 0.58, 0.78)
 _TEXELS_PER_SPACING = 2.0
 _MOST_TEXELS = 512
 
@@ -58,7 +58,7 @@ class FluidShadow(Port):
 
 @node("fluid_shadow")
 def fluid_shadow(
-    g: Builder, particles: Particles, sun: Light, *, color: Tint = WATER, reach: Reach = 0.5
+    g: Builder, particles: Particles, sun: Light, *, color: Tint = WATER, reach: Reach = 0.3
 ) -> FluidShadow:
     """The sunlight that gets through the fluid, with a hint of caustics, for a backdrop."""
     if not sun.is_sun:

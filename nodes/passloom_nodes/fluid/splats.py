@@ -15,19 +15,37 @@ from passloom.api import (
     View,
     node,
 )
-from passloom_nodes.fluid.particles import Particles, sprites
+from passloom_nodes.fluid.occupancy import cells_of, occupancy
+from passloom_nodes.fluid.particles import SPRITE, Particles, sprites
 
 Radius = Annotated[float, Param("Of each sphere, in particle spacings.", 0.1, 3, slider=(0.4, 1.5))]
 
 
 @node("depth_splat")
-def depth_splat(g: Builder, particles: Particles, camera: Camera, *, radius: Radius = 0.8) -> Depth:
+def depth_splat(
+    g: Builder,
+    particles: Particles,
+    camera: Camera,
+    *,
+    radius: Radius = 0.8,
+    drop_size: Annotated[float, Param("Scales the spheres of lone particles.", 0.1, 1)] = 0.55,
+) -> Depth:
     """Draw each particle as a sphere and keep the nearest depth."""
-    drawn = g.draw_many(
-        Shader("fluid/depth.frag", {"SHADED": 0}),
-        outputs={"depth": "r32f", "mask": "depth"},
-        **sprites(g, particles.positions(g), camera.view, g.size, radius * particles.spacing),
+    grid = g.compute(occupancy, particles.cloud, particles.spacing)
+    opaque = g.upload(g.compute(cells_of, grid), "r8")
+    how = sprites(
+        g,
+        particles.positions(g),
+        camera.view,
+        g.size,
+        radius * particles.spacing,
+        grid=grid,
+        opaque=opaque,
+        drop_size=drop_size,
     )
+    how["vertex"] = Shader(SPRITE, {"OCCUPANCY": 1})
+    shader = Shader("fluid/depth.frag", {"SHADED": 0})
+    drawn = g.draw_many(shader, outputs={"depth": "r32f", "mask": "depth"}, **how)
     return Depth(drawn["depth"], camera=camera, subject=particles, mask=drawn["mask"])
 
 

@@ -26,6 +26,8 @@ def _graph(path: Path) -> "passloom.Graph | None":
         graph.set("camera.position", view.position)
         graph.set("camera.target", view.target)
         graph.set("backdrop.level", low[1])
+        graph.set("backdrop.centre", view.target[::2])
+        graph.set("backdrop.radius", 2.5 * extent)
         for address, share in (("backdrop.tile", 0.1), ("water.reach", 0.3), ("shadow.reach", 0.3)):
             graph.set(address, min(max(share * extent, 1e-6), 1e6))
     return graph

@@ -1,16 +1,24 @@
 """From splatted depth to a smooth surface and its normals."""
 
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from passloom.api import Builder, Depth, Image, Normals, Param, Shader, node
 from passloom_nodes.fluid.particles import Particles
 
 Radius = Annotated[float, Param("Reach, in particle spacings.", 0, 16, slider=(0, 8))]
 Rounds = Annotated[int, Param("More gives a calmer surface.", 1, 8)]
+Tolerance = Annotated[
+    float,
+    Param("The step in depth that counts as an edge, in spacings.", 0.1, 100, slider=(0.5, 10)),
+]
+Rounding = Annotated[float, Param("How far rims curve back, in spacings.", 0, 8, slider=(0, 3))]
+Lines = Annotated[
+    int,
+    Param("About how many rows to smooth at. Outlines stay sharp.", 16, 16384, slider=(90, 1080)),
+]
 #: For depth that was not drawn from particles, in metres.
 DEFAULT_SPACING = 0.025
-_TAPS = 4
 
 
 def spacing_of(image: Image) -> float:
@@ -18,23 +26,36 @@ def spacing_of(image: Image) -> float:
 
 
 def _smoothed(
-    g: Builder, depth: Depth, radius: float, tolerance: float, rounds: int, *, narrow: bool
+    g: Builder,
+    depth: Depth,
+    radius: float,
+    rounds: int,
+    tolerance: float,
+    rounding: float,
+    lines: int,
+    *,
+    narrow: bool,
 ) -> Depth:
-    """Filter across and then up in each round. The last round is finer, and hides the taps."""
-    shader = Shader("fluid/smooth.frag", {"NARROW": int(narrow), "TAPS": _TAPS})
-    spacing, texture = spacing_of(depth), depth.texture
+    """Filter a coarse copy, across and then up in each round, and bring it back to full size."""
+    if not radius:
+        return depth
+    spacing, block = spacing_of(depth), max(round(depth.size[1] / lines), 1)
+    coarse: dict[str, Any] = {
+        "size": tuple(-(-side // block) for side in depth.size),
+        "format": "rg32f",
+    }
+    shared = {"block": block, "tolerance": tolerance * spacing, "camera": depth.seen_from().view}
+    texture = g.draw("fluid/coarse.frag", shared | {"depth": depth.texture}, **coarse)
+    shader = Shader("fluid/smooth.frag", {"NARROW": int(narrow)})
+    shared |= {"radius": radius * spacing, "rounding": rounding * spacing / rounds}
     for index in range(rounds):
-        # Rounds of different reach do not put their taps on the same pixels.
-        share = 0.3 if index == rounds - 1 > 0 else 0.83**index
         for axis in ((1, 0), (0, 1)):
-            uniforms = {
-                "depth": texture,
-                "camera": depth.seen_from().view,
-                "axis": axis,
-                "radius": radius * spacing * share,
-                "tolerance": tolerance * spacing,
-            }
-            texture = g.draw(shader, uniforms, size=depth.size, format="r32f", mask=depth.mask)
+            uniforms = shared | {"depth": texture, "axis": axis, "first_round": index == 0}
+            texture = g.draw(shader, uniforms, **coarse)
+    # A lone sphere fills about (1.6 / radius) squared of the filter's weight.
+    drops = min(2.2 / radius**2, 0.3) if rounding else 0
+    uniforms = shared | {"depth": depth.texture, "smoothed": texture, "drops": drops}
+    texture = g.draw("fluid/refine.frag", uniforms, size=depth.size, format="r32f", mask=depth.mask)
     return replace(depth, texture=texture)
 
 
@@ -43,15 +64,17 @@ def bilateral_blur(
     g: Builder,
     depth: Depth,
     *,
-    radius: Radius = 3.0,
-    rounds: Rounds = 3,
-    tolerance: Annotated[
-        float,
-        Param("The step in depth that counts as an edge, in spacings.", 0.1, 100, slider=(0.5, 10)),
-    ] = 3.0,
+    radius: Radius = 2.6,
+    rounds: Rounds = 2,
+    tolerance: Tolerance = 3.0,
+    rounding: Rounding = 2.0,
+    lines: Lines = 270,
 ) -> Depth:
-    """Smooth a depth image without blending across silhouettes."""
-    return _smoothed(g, depth, radius, tolerance, rounds, narrow=False)
+    """Smooth a depth image without blending across silhouettes.
+
+    With `rounding` 0 it is the plain filter, which flattens rims and drops into discs.
+    """
+    return _smoothed(g, depth, radius, rounds, tolerance, rounding, lines, narrow=False)
 
 
 @node("narrow_range_filter", title="Narrow-Range Filter")
@@ -59,19 +82,18 @@ def narrow_range_filter(
     g: Builder,
     depth: Depth,
     *,
-    radius: Radius = 3.0,
-    rounds: Rounds = 3,
-    tolerance: Annotated[
-        float,
-        Param("Half the range of depths that count, in spacings.", 0.1, 100, slider=(0.5, 10)),
-    ] = 3.0,
+    radius: Radius = 2.6,
+    rounds: Rounds = 2,
+    tolerance: Tolerance = 3.0,
+    rounding: Rounding = 2.0,
+    lines: Lines = 270,
 ) -> Depth:
-    """Smooth a depth image and round its rims (Truong and Yuksel 2018).
+    """Smooth a depth image within a narrow range of depths (Truong and Yuksel 2018).
 
     Samples much nearer than the centre are ignored along with their mirror samples, and those much
     farther are clamped.
     """
-    return _smoothed(g, depth, radius, tolerance, rounds, narrow=True)
+    return _smoothed(g, depth, radius, rounds, tolerance, rounding, lines, narrow=True)
 
 
 @node("normal_reconstruction")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated, Literal
 
-from passloom.api import Builder, Depth, Image, Normals, Param, node
+from passloom.api import Builder, Depth, Image, Normals, Param, Texture, node
 from passloom_nodes.post.image import as_linear
 
 #: The glow's largest and smallest level, in rows. Fixed, so that it looks alike at any size.
@@ -20,7 +20,8 @@ def bloom(
     spread: Annotated[float, Param("More makes the glow wider.", 0, 1)] = 0.65,
 ) -> Image:
     """Let bright light glow, as it does in a lens. It goes before the tonemap."""
-    linear, levels = as_linear(g, image), []
+    linear = as_linear(g, image)
+    levels: list[Texture] = []
     texture = linear.texture
     while not levels or texture.size[1] > _BLOOM_ROWS[1]:
         size = max(texture.size[0] // 2, 1), max(texture.size[1] // 2, 1)

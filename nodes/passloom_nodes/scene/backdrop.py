@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any, NamedTuple
 
-from passloom.api import Builder, Camera, Color, Depth, Image, Param, Shader, node
+from passloom.api import Builder, Camera, Color, Depth, Image, Param, Shader, Vec2, node
 from passloom_nodes.fluid.shadow import FluidShadow
 from passloom_nodes.scene.environment import Environment, or_grey
 from passloom_nodes.scene.lights import Light, scaled
@@ -24,8 +24,18 @@ def backdrop(
     *,
     level: Annotated[float, Param("The floor's height.", unit="m", slider=(-2, 2))] = 0.0,
     tile: Annotated[float, Param("The side of a square.", 1e-6, 1e6, "m", (0.02, 2))] = 0.2,
-    light_tile: Annotated[Color, Param("One colour of the floor.")] = (0.6, 0.58, 0.54),
-    dark_tile: Annotated[Color, Param("The other.")] = (0.27, 0.27, 0.28),
+    radius: Annotated[
+        float,
+        Param(
+            "The pattern fades out this far from the centre; 0 for never.",
+            0,
+            unit="m",
+            slider=(0, 10),
+        ),
+    ] = 3.0,
+    centre: Annotated[Vec2, Param("Its x and z.", unit="m")] = (0.0, 0.0),
+    light_tile: Annotated[Color, Param("One colour of the floor.")] = (0.4, 0.36, 0.3),
+    dark_tile: Annotated[Color, Param("The other.")] = (0.17, 0.16, 0.145),
 ) -> Backdrop:
     """An endless chequered floor under the environment."""
     sky = or_grey(g, environment)
@@ -38,6 +48,7 @@ def backdrop(
         else (0, 0, 0),
         "level": level,
         "tile": tile,
+        "stage": (*centre, 1 / radius if radius else 0),
         "light_tile": light_tile,
         "dark_tile": dark_tile,
     }

@@ -69,7 +69,7 @@ def _field(record: Any, name: str) -> Any:
 
 
 def uploaded(g: Builder, parts: Sequence[Part], world_from_model: np.ndarray) -> tuple[Piece, ...]:
-    """Arrays go by way of their record, whose digest is remembered, so moving a mesh hashes none."""
+    """Arrays go by way of their record, whose digest is remembered: a move hashes none."""
     blanks = {
         name: g.upload(np.array([[texel]], np.uint8), format)
         for name, (format, texel) in MAPS.items()
@@ -99,7 +99,7 @@ def corners(box: Bounds) -> np.ndarray:
     return np.array(list(product(*zip(*box, strict=True))))
 
 
-def _planes(box: Bounds, view: View) -> tuple[float, float]:
+def depth_planes(box: Bounds, view: View) -> tuple[float, float]:
     """The nearest and farthest depth to keep."""
     axis = np.asarray(view.view_from_world, float)[2]
     depths = -(corners(box) @ axis[:3] + axis[3])
@@ -142,7 +142,7 @@ class Mesh(Scene):
             Shader("scene/mesh.frag", defines | {"DISCARDS": int(self.cut_out or bool(keep))}),
             {
                 "camera": view,
-                "planes": g.compute(_planes, self.box, view),
+                "planes": g.compute(depth_planes, self.box, view),
                 "keep": keep or (0, 0, 0, 1),
             },
             {**FORMATS, "mask": "depth"},

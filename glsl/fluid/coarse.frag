@@ -1,0 +1,9 @@
+// The middle pixel of each block, with full support.
+out vec2 result;
+uniform sampler2D depth;
+uniform int block;
+
+void main() {
+    ivec2 pixel = min(ivec2(gl_FragCoord.xy) * block + block / 2, textureSize(depth, 0) - 1);
+    result = vec2(texelFetch(depth, pixel, 0).r, 1);
+}
