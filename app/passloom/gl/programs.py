@@ -1,12 +1,13 @@
 """Compiling shaders, with errors that name the file and line, and setting their uniforms."""
 
+import ctypes
 import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 from OpenGL import GL
-from OpenGL.raw.GL.VERSION import GL_2_0, GL_3_0
+from OpenGL.raw.GL.VERSION import GL_2_0, GL_3_0, GL_3_1
 
 from passloom.ir.errors import PassloomError, quote
 from passloom.ir.passes import Source
@@ -152,8 +153,8 @@ class Program:
         }
 
     def _bind_block(self, index: int) -> str:
-        name = np.zeros(256, np.uint8)
-        GL.glGetActiveUniformBlockName(self.id, index, len(name), np.zeros(1, np.int32), name)
+        name = ctypes.create_string_buffer(256)
+        GL_3_1.glGetActiveUniformBlockName(self.id, index, len(name), None, name)
         GL.glUniformBlockBinding(self.id, index, index)
         return _name(name)
 
