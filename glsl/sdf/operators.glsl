@@ -1,0 +1,103 @@
+// What a tree does to points on their way down to the shapes, and to samples on their way back.
+#include "lib/maths.glsl"
+#include "lib/noise.glsl"
+#include "sdf/table.glsl"
+
+// Blends. seam: the width k, and 1 / k.
+
+// The quadratic smooth minimum (Quilez, "Smooth minimum"). Materials mix by its derivative.
+SdfSample sdf_union(SdfSample a, SdfSample b, vec4 seam) {
+    float overlap = max(1.0 - abs(a.distance - b.distance) * seam.y, 0.0);
+    float share = a.distance < b.distance ? 0.5 * overlap : 1.0 - 0.5 * overlap;
+    return SdfSample(
+        min(a.distance, b.distance) - overlap * overlap * (0.25 * seam.x),
+        mix(a.albedo_metalness, b.albedo_metalness, share),
+        mix(a.emission_roughness, b.emission_roughness, share));
+}
+
+SdfSample sdf_inverted(SdfSample s) {
+    s.distance = -s.distance;
+    return s;
+}
+
+SdfSample sdf_subtraction(SdfSample a, SdfSample b, vec4 seam) {
+    return sdf_inverted(sdf_union(sdf_inverted(a), b, seam));
+}
+
+SdfSample sdf_intersection(SdfSample a, SdfSample b, vec4 seam) {
+    return sdf_subtraction(a, sdf_inverted(b), seam);
+}
+
+// Warps.
+
+vec2 sdf_turned(vec2 p, float angle) {
+    float c = cos(angle), s = sin(angle);
+    return vec2(c * p.x - s * p.y, s * p.x + c * p.y);
+}
+
+// x, y, z: the shape's axes, each with one coordinate of its position.
+vec3 sdf_place(vec3 p, vec4 x, vec4 y, vec4 z) {
+    p -= vec3(x.w, y.w, z.w);
+    return vec3(dot(p, x.xyz), dot(p, y.xyz), dot(p, z.xyz));
+}
+
+// sides: for each axis the sign of the half that is kept, or 0 for no mirror.
+vec3 sdf_mirror(vec3 p, vec4 sides) { return mix(p, abs(p) * sides.xyz, abs(sides.xyz)); }
+
+// rate: radians for each metre of height.
+vec3 sdf_twist(vec3 p, vec4 rate) {
+    p.xz = sdf_turned(p.xz, rate.x * p.y);
+    return p;
+}
+
+// arc: the curvature, and the least and greatest angle of the shape along the circle. Past these
+// ends the map is rigid, which keeps distances true there.
+vec3 sdf_bend(vec3 p, vec4 arc) {
+    float angle = clamp(atan(arc.x * p.x, 1.0 - arc.x * p.y), arc.y, arc.z);
+    vec2 slide = vec2(angle - sin(angle), 2.0 * square(sin(0.5 * angle))) / arc.x;
+    return vec3(sdf_turned(p.xy, -angle) + slide, p.z);
+}
+
+// Repeats. Each gives the point as seen by the i-th of the copies around it.
+
+// spacing: between copies. last: the last copy's index. middle: the first copy's centre.
+// bits: for each axis the bit of i that picks one of two neighbours, or 0 to take the nearest.
+vec3 sdf_grid_repeat(vec3 p, int i, vec4 spacing, vec4 last, vec4 middle, vec4 bits) {
+    vec3 lean = mix(vec3(0.5), min(vec3(ivec3(bits.xyz) & i), 1.0), min(bits.xyz, 1.0));
+    vec3 copy = clamp(floor((p - middle.xyz) / spacing.xyz + lean), vec3(0), last.xyz);
+    return p - (copy - 0.5 * last.xyz) * spacing.xyz;
+}
+
+// ring: the angle between copies, that of the first one's centre, and 0.5 to take the nearest.
+vec3 sdf_polar_repeat(vec3 p, int i, vec4 ring) {
+    float copy = floor((atan(p.z, p.x + 1e-20) - ring.y) / ring.x + ring.z + float(i));
+    p.xz = sdf_turned(p.xz, -copy * ring.x);
+    return p;
+}
+
+// Finishes.
+
+SdfSample sdf_scale(SdfSample s, vec3 p, vec4 factor) {
+    s.distance *= factor.x;
+    return s;
+}
+
+SdfSample sdf_round(SdfSample s, vec3 p, vec4 radius) {
+    s.distance -= radius.x;
+    return s;
+}
+
+SdfSample sdf_shell(SdfSample s, vec3 p, vec4 half_thickness) {
+    s.distance = abs(s.distance) - half_thickness.x;
+    return s;
+}
+
+// bumps: their height, their frequency, the octaves and a seed.
+SdfSample sdf_displace(SdfSample s, vec3 p, vec4 bumps) {
+    s.distance += bumps.x * (1.0 - 2.0 * fractal_noise(p * bumps.y + bumps.w, int(bumps.z)));
+    return s;
+}
+
+SdfSample sdf_material(SdfSample s, vec3 p, vec4 albedo_metalness, vec4 emission_roughness) {
+    return SdfSample(s.distance, albedo_metalness, emission_roughness);
+}

@@ -1,0 +1,42 @@
+// An SDF's nearest surfaces, with ambient occlusion.
+#include "lib/write_layers.glsl"
+#include "sdf/view.glsl"
+
+uniform vec4 keep;     // only what is on this plane's positive side is drawn
+uniform vec2 ambient;  // the occlusion's strength, and its reach in metres
+
+in vec2 uv;
+out float occlusion;
+out float steps;
+
+// Five points along the normal, each compared with the field there (Quilez 2008).
+float openness(vec3 point, vec3 normal, bool wanted) {
+    float hidden = 0.0, lack;
+    int i = 5 + sdf_zero;
+    do {
+        float height = ambient.y * 0.2 * float(i);
+        lack = saturate(1.0 - sdf_distance(point + normal * height) / height);
+        hidden += lack;
+        // An empty ball that touches the surface holds those of the lower points.
+    } while (--i > 0 && lack > 2e-3 && wanted);
+    return saturate(1.0 - 0.2 * ambient.x * hidden);
+}
+
+void main() {
+    PixelRay ray = pixel_ray(uv);
+    vec2 span = vec2(0, sdf_horizon(ray.origin));
+    float height = sdf_plane(ray.origin, keep), climb = dot(keep.xyz, ray.direction);
+    float crossing = min(abs(height) / max(abs(climb), 1e-12), span.y);
+    if (height <= 0.0) span.x = climb > 0.0 ? crossing : span.y;
+    else if (climb < 0.0) span.y = crossing;
+
+    SdfHit hit = sdf_trace(ray.origin, ray.direction, span, ray.tolerance);
+    vec3 normal = hit.inside ? -hit.normal : hit.normal;
+    depth = hit.found ? hit.distance * ray.depth_per_metre : 0.0;
+    normal_roughness = hit.found ? vec4(normal, hit.roughness) : vec4(0);
+    albedo_metalness = hit.found ? vec4(hit.albedo, hit.metalness) : vec4(0);
+    emission = hit.found ? vec4(hit.emission, 1) : vec4(0);
+    float open = openness(hit.point, normal, hit.found);
+    occlusion = hit.found ? open : 1.0;
+    steps = float(hit.steps);
+}

@@ -1,0 +1,40 @@
+"""Union, subtraction and intersection."""
+
+from collections.abc import Sequence
+
+from passloom.api import Builder, PassloomError, merged_bounds, node
+from passloom_nodes.sdf import boxes, tree
+from passloom_nodes.sdf.parameters import Smoothness
+from passloom_nodes.sdf.port import Sdf
+
+
+def _terms(shapes: Sequence[Sdf]) -> list[tree.Term]:
+    if not shapes:
+        raise PassloomError("wire SDFs into its input 'shapes'")
+    return [shape.term for shape in shapes]
+
+
+@node("sdf_union", title="Union", category="SDF")
+def sdf_union(g: Builder, shapes: Sequence[Sdf], *, smoothness: Smoothness = 0.0) -> Sdf:
+    """All the shapes as one. With smoothness they melt together, and so do their materials."""
+    return Sdf(tree.union(_terms(shapes), smoothness))
+
+
+@node("sdf_subtraction", title="Subtraction", category="SDF")
+def sdf_subtraction(
+    g: Builder, shape: Sdf, cutters: Sequence[Sdf], *, smoothness: Smoothness = 0.0
+) -> Sdf:
+    """A shape with others carved out of it. A cut has its cutter's material."""
+    if not cutters:
+        return shape
+    kept, cut = shape.term, tree.union(_terms(cutters), smoothness)
+    return Sdf(tree.blend("subtraction", [kept, cut], smoothness, kept.box, kept.endless))
+
+
+@node("sdf_intersection", title="Intersection", category="SDF")
+def sdf_intersection(g: Builder, shapes: Sequence[Sdf], *, smoothness: Smoothness = 0.0) -> Sdf:
+    """Only what lies inside all the shapes."""
+    terms = _terms(shapes)
+    ending = [term.box for term in terms if term.box and not term.endless]
+    box = boxes.common(ending) if ending else merged_bounds(term.box for term in terms)
+    return Sdf(tree.blend("intersection", terms, smoothness, box, not ending))

@@ -1,0 +1,66 @@
+"""Boxes around shapes, and the rotations that move them."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from passloom.api import Bounds, Vec3
+
+
+def box_of(low: Iterable[float], high: Iterable[float]) -> Bounds:
+    (a, b, c), (x, y, z) = map(float, low), map(float, high)
+    return (a, b, c), (x, y, z)
+
+
+def centred(x: float, y: float, z: float) -> Bounds:
+    """The box around the origin with these half sides."""
+    return (-x, -y, -z), (x, y, z)
+
+
+def middle(box: Bounds | None) -> np.ndarray:
+    return np.add(*box) / 2 if box else np.zeros(3)
+
+
+def diagonal(box: Bounds) -> float:
+    return math.dist(*box)
+
+
+def grown(box: Bounds | None, margin: float | np.ndarray) -> Bounds | None:
+    return box and box_of(np.subtract(box[0], margin), np.add(box[1], margin))
+
+
+def common(boxes: list[Bounds]) -> Bounds:
+    """What lies in all the boxes. Along an axis where they miss each other, it is flat."""
+    lows, highs = zip(*boxes, strict=True)
+    low = np.max(lows, axis=0)
+    return box_of(low, np.maximum(np.min(highs, axis=0), low))
+
+
+def moved(box: Bounds | None, matrix: np.ndarray, offset: Vec3) -> Bounds | None:
+    if box is None:
+        return None
+    centre, half = matrix @ middle(box) + offset, abs(matrix) @ np.subtract(box[1], box[0]) / 2
+    return box_of(centre - half, centre + half)
+
+
+def radius_about_y(box: Bounds) -> float:
+    x, _, z = np.abs(box).max(axis=0)
+    return math.hypot(x, z)
+
+
+def spun(box: Bounds | None) -> Bounds | None:
+    """Around the box at every angle about the y axis."""
+    if box is None:
+        return None
+    radius = radius_about_y(box)
+    return (-radius, box[0][1], -radius), (radius, box[1][1], radius)
+
+
+def rotation_matrix(degrees: Vec3) -> np.ndarray:
+    """A turn about x, then about y, then about z."""
+    (cx, cy, cz), (sx, sy, sz) = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    about_x = np.array([[1, 0, 0], [0, cx, -sx], [0, sx, cx]])
+    about_y = np.array([[cy, 0, sy], [0, 1, 0], [-sy, 0, cy]])
+    about_z = np.array([[cz, -sz, 0], [sz, cz, 0], [0, 0, 1]])
+    return about_z @ about_y @ about_x

@@ -1,0 +1,136 @@
+"""A tree as GLSL that holds no numbers, and as the tables that hold them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+import numpy as np
+
+from passloom_nodes.sdf.cells import cells_for
+from passloom_nodes.sdf.tree import Row, Term, row
+
+#: The table is a texture this many bits wide.
+TABLE_BITS = 11
+
+
+@dataclass
+class Table:
+    """Rows that shaders find while they run."""
+
+    blocks: list[np.ndarray] = field(default_factory=list)
+    length: int = 0
+
+    def add(self, rows: np.ndarray | Sequence[Row]) -> int:
+        """Returns the place of the first."""
+        self.blocks.append(np.asarray(rows, np.float32).reshape(-1, 4))
+        self.length += len(self.blocks[-1])
+        return self.length - len(self.blocks[-1])
+
+    def texels(self) -> np.ndarray:
+        width = 1 << TABLE_BITS
+        filler = np.zeros((width - self.length % width, 4), np.float32)
+        return np.concatenate([*self.blocks, filler]).reshape(-1, width, 4)
+
+
+class Writer:
+    """Writes one GLSL function: the tree's, or that of a crowd's member."""
+
+    def __init__(self, outer: "Writer | None" = None) -> None:
+        self.table: Table = outer.table if outer else Table()
+        #: The text of the functions that this one calls, by name, callees first.
+        self.functions: dict[str, str] = outer.functions if outer else {}
+        #: The files of custom shapes.
+        self.files: dict[str, str] = outer.files if outer else {}
+        self.rows: list[Row] = []
+        #: The most rounds of loops that one call takes.
+        self.rounds = 0
+        self._address = "sdf_row(at + {})" if outer else "sdf_numbers[{}]"
+        self._lines: list[str] = []
+        self._names = count()
+
+    def define(self, name: str, term: Term, parameters: str = "vec3 p") -> None:
+        result = self._term(term, "p")
+        body = "".join(f"    {line}\n" for line in [*self._lines, f"return {result};"])
+        self.functions.setdefault(name, f"SdfSample {name}({parameters}) {{\n{body}}}\n")
+
+    def text(self) -> str:
+        includes = [f'#include "{name}"\n' for name in self.files]
+        return "".join([*includes, *self.functions.values()])
+
+    def _read(self, rows: Sequence[Row]) -> str:
+        first = len(self.rows)
+        self.rows += rows
+        return ", ".join(self._address.format(at) for at in range(first, len(self.rows)))
+
+    def _let(self, kind: str, value: str) -> str:
+        name = f"v{next(self._names)}"
+        self._lines.append(f"{kind} {name} = {value};")
+        return name
+
+    def _term(self, term: Term, point: str) -> str:
+        """Write the lines for a term, and return the variable that holds its sample."""
+        if term.role == "blend":
+            return self._blend(term, point)
+        if term.role == "repeat":
+            return self._repeat(term, point)
+        self.rounds += term.rounds
+        if term.code:
+            self.files.update([term.code])
+        listed = [row(self.table.add(term.listed), len(term.listed))] if term.listed else []
+        arguments = ", ".join(filter(None, [point, self._read([*term.rows, *listed])]))
+        if term.role == "shape":
+            distance = f"sdf_{term.name}({arguments})"
+            return self._let("SdfSample", f"SdfSample({distance}, {self._read(term.paint)})")
+        if term.role == "warp":
+            return self._term(term.children[0], self._let("vec3", f"sdf_{term.name}({arguments})"))
+        inner = self._term(term.children[0], point)
+        return self._let("SdfSample", f"sdf_{term.name}({inner}, {arguments})")
+
+    def _blend(self, term: Term, point: str) -> str:
+        seam = self._let("vec4", self._read(term.rows))
+        singles, crowds = term.grouped()
+        total = sum(map(len, crowds))
+        parts = [self._crowd(c, point, seam, term.smoothness, len(c) / total) for c in crowds]
+        for child in singles:
+            parts.append(self._term(child, point))
+        for part in parts[1:]:
+            self._lines.append(f"{parts[0]} = sdf_{term.name}({parts[0]}, {part}, {seam});")
+        return parts[0]
+
+    def _repeat(self, term: Term, point: str) -> str:
+        """The first row is the seam between copies, with the count of those to test."""
+        seam = self._let("vec4", self._read(term.rows[:1]))
+        result, copy = self._let("SdfSample", "SDF_NOTHING"), self._let("int", "0")
+        self._lines.append("do {")
+        before, arguments = self.rounds, self._read(term.rows[1:])
+        seen = self._let("vec3", f"sdf_{term.name}({point}, {copy}, {arguments})")
+        inner = self._term(term.children[0], seen)
+        self._lines.append(f"{result} = sdf_union({result}, {inner}, {seam});")
+        self._lines.append(f"}} while (++{copy} < int({seam}.z));")
+        self.rounds = before + term.rounds * (1 + self.rounds - before)
+        return result
+
+    def _crowd(
+        self, members: Sequence[Term], point: str, seam: str, smoothness: float, share: float
+    ) -> str:
+        function = f"sdf_member_{members[0].form.hex()[:12]}"
+        writers = [Writer(self) for _ in members]
+        for writer, member in zip(writers, members, strict=True):
+            writer.define(function, member, "vec3 p, int at")
+        first = self.table.add([each for writer in writers for each in writer.rows])
+
+        cells = cells_for(members, smoothness, share)
+        entries = np.zeros((len(cells.members), 4), np.float32)
+        entries[:, 0] = first + cells.members * len(writers[0].rows)
+        start = self.table.add(entries)
+        lists = np.stack([start + cells.starts, start + cells.ends, cells.caps, cells.caps], axis=1)
+        grid = [row(*cells.corner, 1 / cells.side), row(*cells.counts, self.table.add(lists))]
+        longest = int((cells.ends - cells.starts).max())
+        self.rounds += longest * (1 + max(writer.rounds for writer in writers))
+
+        cell = self._let("SdfCell", f"sdf_cell({point}, {self._read(grid)})")
+        result = self._let("SdfSample", "SDF_NOTHING")
+        member_sample = f"{function}({cell}.point, int(sdf_row({cell}.entry).x))"
+        self._lines.append(f"do {result} = sdf_union({result}, {member_sample}, {seam});")
+        self._lines.append(f"while (++{cell}.entry < {cell}.end);")
+        return self._let("SdfSample", f"sdf_crowd({result}, {cell})")

@@ -1,0 +1,57 @@
+"""The node that draws an SDF."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from passloom.api import Builder, Camera, Image, Param, node
+from passloom_nodes.scene.gbuffer import GBuffer
+from passloom_nodes.sdf import boxes
+from passloom_nodes.sdf.parameters import length
+from passloom_nodes.sdf.port import Sdf
+
+#: As shares of the scene's size: the occlusion's own reach, and the gap between contours.
+_REACH, _CONTOURS = 0.05, 0.015
+
+
+class Raymarched(NamedTuple):
+    gbuffer: GBuffer
+    #: How often each pixel's ray read the field.
+    steps: Image
+    #: The field on a plane, as contours.
+    slice: Image
+
+
+@node("sdf_raymarch", title="Raymarch", category="SDF")
+def sdf_raymarch(
+    g: Builder,
+    shape: Sdf,
+    camera: Camera,
+    *,
+    supersample: Annotated[bool, Param("Light four rays a pixel, for smooth edges.")] = False,
+    occlusion: Annotated[float, Param("How much creases darken.", 0, 4)] = 1.0,
+    occlusion_reach: Annotated[
+        float, length("How far things shade each other; 0 suits the scene's size.", usual=1)
+    ] = 0.0,
+    slice_axis: Annotated[Literal["x", "y", "z"], Param("What the slice cuts across.")] = "z",
+    slice_offset: Annotated[
+        float, Param("The slice's distance from the scene's middle.", unit="m", slider=(-2, 2))
+    ] = 0.0,
+) -> Raymarched:
+    """Draw an SDF into a G-buffer by sphere tracing.
+
+    `steps` shows where rays work hardest, and `slice` shows the field itself.
+    """
+    field = shape.field
+    ambient = occlusion, occlusion_reach or _REACH * field.extent.size
+    layers, steps = shape.march(g, camera.view, g.size, ambient=ambient)
+    fine = None
+    if supersample:
+        fine = shape.march(g, camera.view, (2 * g.size[0], 2 * g.size[1]), ambient=ambient)[0]
+
+    axis = "xyz".index(slice_axis)
+    level = float(boxes.middle(shape.bounds())[axis]) + slice_offset
+    plane = (*(float(each == axis) for each in range(3)), -level)
+    uniforms = {"plane": plane, "interval": _CONTOURS * field.extent.size}
+    shader = field.shader("sdf/slice.frag", layers.defines)
+    contours = g.draw(shader, field.uniforms(g) | layers.uniforms | uniforms)
+    views = (Image(texture, camera=camera, subject=shape) for texture in (steps, contours))
+    return Raymarched(GBuffer.of(g, shape, layers, fine), *views)

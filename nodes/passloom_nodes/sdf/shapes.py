@@ -1,0 +1,305 @@
+"""Shapes. Each stands along y, around its position, until it is rotated."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from passloom.api import Bounds, Builder, Param, PassloomError, Profile, Vec3, node
+from passloom_nodes.sdf import boxes
+from passloom_nodes.sdf.parameters import (
+    CLAY,
+    TINY,
+    ZERO,
+    Albedo,
+    Emission,
+    Metalness,
+    Position,
+    Rotation,
+    Roughness,
+    length,
+)
+from passloom_nodes.sdf.port import Sdf
+from passloom_nodes.sdf.tree import Row, Term, material, placed, row
+
+Radius = Annotated[float, length("The radius.")]
+Height = Annotated[float, length("From end to end.", TINY, 4)]
+AxisLength = Annotated[float, length("Between the centres of its round ends.", usual=4)]
+BottomRadius = Annotated[float, length("The radius at the lower end.")]
+TopRadius = Annotated[float, length("The radius at the upper end.")]
+Sides = Annotated[Vec3, length("The whole extent along each axis.", usual=4)]
+Rounding = Annotated[float, length("The radius of its edges.", usual=0.5)]
+
+_VASE = ((0.0, -0.5), (0.3, -0.5), (0.45, -0.1), (0.15, 0.3), (0.25, 0.5), (0.0, 0.5))
+_ARROW = (
+    (-0.5, -0.15),
+    (0.1, -0.15),
+    (0.1, -0.4),
+    (0.5, 0.0),
+    (0.1, 0.4),
+    (0.1, 0.15),
+    (-0.5, 0.15),
+)
+
+
+def _shape(name: str, numbers: Row, box: Bounds, paint: tuple[Row, ...]) -> Term:
+    return Term("shape", name, (numbers,), box=box, paint=paint)
+
+
+def _box(size: Vec3, radius: float, paint: tuple[Row, ...]) -> Term:
+    half = np.divide(size, 2)
+    radius = min(radius, half.min())
+    return _shape("box", row(*half - radius, radius), boxes.centred(*half.tolist()), paint)
+
+
+def _edges(corners: Profile) -> list[Row]:
+    return [row(*a, *b) for a, b in zip(corners, (*corners[1:], corners[0]), strict=True)]
+
+
+@node("sdf_sphere", title="Sphere", category="SDF")
+def sdf_sphere(
+    g: Builder,
+    *,
+    position: Position = ZERO,
+    radius: Radius = 0.5,
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+) -> Sdf:
+    """A ball."""
+    paint = material(albedo, roughness, metalness, emission)
+    box = boxes.box_of(np.subtract(position, radius), np.add(position, radius))
+    return Sdf(_shape("sphere", row(*position, radius), box, paint))
+
+
+@node("sdf_plane", title="Plane", category="SDF")
+def sdf_plane(
+    g: Builder,
+    *,
+    position: Position = ZERO,
+    rotation: Rotation = ZERO,
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+) -> Sdf:
+    """Endless ground: all that lies below a plane."""
+    paint = material(albedo, roughness, metalness, emission)
+    normal = boxes.rotation_matrix(rotation)[:, 1]
+    return Sdf(
+        Term("shape", "plane", (row(*normal, -normal @ position),), endless=True, paint=paint)
+    )
+
+
+@node("sdf_box", title="Box", category="SDF")
+def sdf_box(
+    g: Builder,
+    *,
+    position: Position = ZERO,
+    rotation: Rotation = ZERO,
+    size: Sides = (1.0, 1.0, 1.0),
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+) -> Sdf:
+    """A box with sharp edges."""
+    paint = material(albedo, roughness, metalness, emission)
+    return Sdf(placed(_box(size, 0.0, paint), position, rotation))
+
+
+@node("sdf_rounded_box", title="Rounded Box", category="SDF")
+def sdf_rounded_box(
+    g: Builder,
+    *,
+    position: Position = ZERO,
+    rotation: Rotation = ZERO,
+    size: Sides = (1.0, 1.0, 1.0),
+    radius: Rounding = 0.1,
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+) -> Sdf:
+    """A box whose edges are rounded off within its size."""
+    paint = material(albedo, roughness, metalness, emission)
+    return Sdf(placed(_box(size, radius, paint), position, rotation))
+
+
+@node("sdf_torus", title="Torus", category="SDF")
+def sdf_torus(
+    g: Builder,
+    *,
+    position: Position = ZERO,
+    rotation: Rotation = ZERO,
+    radius: Annotated[float, length("From the axis to the middle of the tube.")] = 0.5,
+    tube: Annotated[float, length("The radius of the tube.", usual=0.5)] = 0.15,
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+) -> Sdf:
+    """A ring that lies flat."""
+    paint = material(albedo, roughness, metalness, emission)
+    shape = _shape(
+        "torus", row(radius, tube), boxes.centred(radius + tube, tube, radius + tube), paint
+    )
+    return Sdf(placed(shape, position, rotation))
+
+
+@node("sdf_capsule", title="Capsule", category="SDF")
+def sdf_capsule(
+    g: Builder,
+    *,
+    position: Position = ZERO,
+    rotation: Rotation = ZERO,
+    height: AxisLength = 0.6,
+    radius: Radius = 0.25,
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+) -> Sdf:
+    """A rod with round ends."""
+    paint = material(albedo, roughness, metalness, emission)
+    box = boxes.centred(radius, height / 2 + radius, radius)
+    shape = _shape("capsule", row(height / 2, radius), box, paint)
+    return Sdf(placed(shape, position, rotation))
+
+
+@node("sdf_cylinder", title="Cylinder", category="SDF")
+def sdf_cylinder(
+    g: Builder,
+    *,
+    position: Position = ZERO,
+    rotation: Rotation = ZERO,
+    height: Height = 1.0,
+    radius: Radius = 0.4,
+    rounding: Rounding = 0.0,
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+) -> Sdf:
+    """A rod with flat ends."""
+    paint = material(albedo, roughness, metalness, emission)
+    rounding = min(rounding, radius, height / 2)
+    core = row(radius - rounding, height / 2 - rounding, rounding)
+    shape = _shape("cylinder", core, boxes.centred(radius, height / 2, radius), paint)
+    return Sdf(placed(shape, position, rotation))
+
+
+@node("sdf_capped_cone", title="Capped Cone", category="SDF")
+def sdf_capped_cone(
+    g: Builder,
+    *,
+    position: Position = ZERO,
+    rotation: Rotation = ZERO,
+    height: Height = 1.0,
+    bottom_radius: BottomRadius = 0.5,
+    top_radius: TopRadius = 0.2,
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+) -> Sdf:
+    """A cone with flat ends."""
+    paint = material(albedo, roughness, metalness, emission)
+    widest = max(bottom_radius, top_radius)
+    box = boxes.centred(widest, height / 2, widest)
+    shape = _shape("capped_cone", row(bottom_radius, top_radius, height / 2), box, paint)
+    return Sdf(placed(shape, position, rotation))
+
+
+@node("sdf_round_cone", title="Round Cone", category="SDF")
+def sdf_round_cone(
+    g: Builder,
+    *,
+    position: Position = ZERO,
+    rotation: Rotation = ZERO,
+    height: AxisLength = 0.6,
+    bottom_radius: BottomRadius = 0.35,
+    top_radius: TopRadius = 0.15,
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+) -> Sdf:
+    """Two balls and the cone that touches both."""
+    paint = material(albedo, roughness, metalness, emission)
+    half, widest = height / 2, max(bottom_radius, top_radius)
+    gain = (top_radius - bottom_radius) / max(height, TINY)
+    # Where one ball holds the other, the slope is upright and only the larger counts.
+    tangent = gain / math.sqrt(max(1 - gain * gain, 1e-12))
+    low, high = (
+        min(-half - bottom_radius, half - top_radius),
+        max(half + top_radius, bottom_radius - half),
+    )
+    box = (-widest, low, -widest), (widest, high, widest)
+    shape = _shape("round_cone", row(bottom_radius, gain, max(half, TINY / 2), tangent), box, paint)
+    return Sdf(placed(shape, position, rotation))
+
+
+@node("sdf_ellipsoid", title="Ellipsoid", category="SDF")
+def sdf_ellipsoid(
+    g: Builder,
+    *,
+    position: Position = ZERO,
+    rotation: Rotation = ZERO,
+    radii: Annotated[Vec3, length("Along each axis.", TINY)] = (0.6, 0.35, 0.45),
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+) -> Sdf:
+    """A stretched ball."""
+    paint = material(albedo, roughness, metalness, emission)
+    shape = _shape("ellipsoid", row(*radii), boxes.centred(*radii), paint)
+    return Sdf(placed(shape, position, rotation))
+
+
+@node("sdf_revolve", title="Revolve", category="SDF")
+def sdf_revolve(
+    g: Builder,
+    *,
+    position: Position = ZERO,
+    rotation: Rotation = ZERO,
+    profile: Annotated[Profile, Param("Corners, as radius and height.", -1e6, 1e6, "m")] = _VASE,
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+) -> Sdf:
+    """A polygon turned about the y axis, as on a lathe."""
+    paint = material(albedo, roughness, metalness, emission)
+    radii, heights = zip(*profile, strict=True)
+    if min(radii) < 0 or not max(radii):
+        raise PassloomError("the profile's radii must be 0 or more, and not all 0")
+    # An edge on the axis lies inside the solid, so it is no surface.
+    edges = tuple(edge for edge in _edges(profile) if edge[0] or edge[2])
+    box = (-max(radii), min(heights), -max(radii)), (max(radii), max(heights), max(radii))
+    shape = Term("shape", "revolve", (), box=box, listed=edges, paint=paint, rounds=len(edges))
+    return Sdf(placed(shape, position, rotation))
+
+
+@node("sdf_extrude", title="Extrude", category="SDF")
+def sdf_extrude(
+    g: Builder,
+    *,
+    position: Position = ZERO,
+    rotation: Rotation = ZERO,
+    profile: Annotated[Profile, Param("Corners, as x and y.", -1e6, 1e6, "m")] = _ARROW,
+    depth: Annotated[float, length("The whole extent along z.")] = 0.3,
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+) -> Sdf:
+    """A polygon given thickness."""
+    paint = material(albedo, roughness, metalness, emission)
+    (x, y), edges = zip(*profile, strict=True), tuple(_edges(profile))
+    box = (min(x), min(y), -depth / 2), (max(x), max(y), depth / 2)
+    rows = (row(depth / 2),)
+    shape = Term("shape", "extrude", rows, box=box, listed=edges, paint=paint, rounds=len(edges))
+    return Sdf(placed(shape, position, rotation))

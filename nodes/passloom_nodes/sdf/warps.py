@@ -1,0 +1,138 @@
+"""Operators that move, copy and deform a shape, by changing where its field is read."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from passloom.api import Bounds, Builder, Param, PassloomError, Vec3, merged_bounds, node
+from passloom_nodes.sdf import boxes
+from passloom_nodes.sdf.parameters import TINY, ZERO, Rotation, length
+from passloom_nodes.sdf.port import Sdf
+from passloom_nodes.sdf.tree import around, placed, row, seam
+
+Symmetric = Annotated[
+    bool,
+    Param("Test only the nearest copy. Faster, and right if each mirrors its neighbours."),
+]
+#: A bend may squeeze the inside of a shape to this share of its length.
+_TIGHTEST = 0.1
+
+
+def _ending(shape: Sdf) -> Bounds:
+    if shape.term.endless or not shape.term.box:
+        raise PassloomError("its shape is endless; intersect that with a box first")
+    return shape.term.box
+
+
+@node("sdf_transform", title="Transform", category="SDF")
+def sdf_transform(
+    g: Builder,
+    shape: Sdf,
+    *,
+    position: Annotated[Vec3, Param("Where its origin goes.", unit="m", slider=(-5, 5))] = ZERO,
+    rotation: Rotation = ZERO,
+    scale: Annotated[float, Param("The same along each axis.", 1e-6, 1e6, slider=(0.1, 4))] = 1.0,
+) -> Sdf:
+    """Scale and rotate a shape about the origin, then move it."""
+    moved = placed(shape.term, position, rotation, scale)
+    return Sdf(around(moved, "finish", "scale", [row(scale)], moved.box))
+
+
+@node("sdf_mirror", title="Mirror", category="SDF")
+def sdf_mirror(
+    g: Builder,
+    shape: Sdf,
+    *,
+    x: Annotated[bool, Param("Mirror across x = 0.")] = True,
+    y: Annotated[bool, Param("Mirror across y = 0.")] = False,
+    z: Annotated[bool, Param("Mirror across z = 0.")] = False,
+) -> Sdf:
+    """Reflect the side that the shape's middle is on onto the other side."""
+    box, axes = shape.term.box, np.array([x, y, z])
+    sides = np.where(boxes.middle(box) < 0, -1, 1) * axes
+    image = boxes.moved(box, np.diag(1 - 2 * axes), ZERO)
+    return Sdf(around(shape.term, "warp", "mirror", [row(*sides)], merged_bounds([box, image])))
+
+
+@node("sdf_grid_repeat", title="Grid Repeat", category="SDF")
+def sdf_grid_repeat(
+    g: Builder,
+    shape: Sdf,
+    *,
+    count: Annotated[Vec3, Param("Copies along each axis.", 1, 1e5, slider=(1, 20))] = (3, 1, 3),
+    spacing: Annotated[Vec3, length("From copy to copy.", TINY, 4)] = (1.5, 1.5, 1.5),
+    symmetric: Symmetric = False,
+) -> Sdf:
+    """Rows of copies, centred on the shape. Any number costs the same.
+
+    A copy may reach as far as its neighbours' middles.
+    """
+    box, last = _ending(shape), np.round(count) - 1
+    half_span = last * spacing / 2
+    paired = (last > 0) & (not symmetric and shape.term.name != "sphere")
+    bits, tested = paired * 2.0 ** (np.cumsum(paired) - 1), 2 ** int(paired.sum())
+    first = boxes.middle(box) - half_span
+    rows = [seam(0, tested), row(*spacing), row(*last), row(*first), row(*bits)]
+    spread = boxes.grown(box, half_span)
+    return Sdf(around(shape.term, "repeat", "grid_repeat", rows, spread, rounds=tested))
+
+
+@node("sdf_polar_repeat", title="Polar Repeat", category="SDF")
+def sdf_polar_repeat(
+    g: Builder,
+    shape: Sdf,
+    *,
+    count: Annotated[int, Param("Copies in the ring.", 1, 10_000, slider=(1, 32))] = 6,
+    smoothness: Annotated[float, length("The width of the blend between copies.", usual=1)] = 0.0,
+    symmetric: Symmetric = False,
+) -> Sdf:
+    """A ring of copies about the y axis. Any number costs the same.
+
+    A copy may reach as far as its neighbours' middles.
+    """
+    x, _, z = boxes.middle(shape.term.box)
+    alone = count == 1 or (not smoothness and (symmetric or shape.term.name == "sphere"))
+    tested = 1 if alone else 2
+    rows = [seam(smoothness, tested), row(math.tau / count, math.atan2(z, x), 0.5 * alone)]
+    box = boxes.grown(boxes.spun(shape.term.box), smoothness / 2)
+    return Sdf(around(shape.term, "repeat", "polar_repeat", rows, box, rounds=tested))
+
+
+@node("sdf_twist", title="Twist", category="SDF")
+def sdf_twist(
+    g: Builder,
+    shape: Sdf,
+    *,
+    rate: Annotated[float, Param("Turn for each metre up.", unit="°/m", slider=(-360, 360))] = 90.0,
+) -> Sdf:
+    """Wring a shape about the y axis."""
+    box = _ending(shape)
+    shear = abs(math.radians(rate)) * boxes.radius_about_y(box)
+    stretch = (shear + math.hypot(shear, 2)) / 2  # the greatest singular value of that shear
+    rows = [row(math.radians(rate))]
+    return Sdf(around(shape.term, "warp", "twist", rows, boxes.spun(box), stretch=stretch))
+
+
+@node("sdf_bend", title="Bend", category="SDF")
+def sdf_bend(
+    g: Builder,
+    shape: Sdf,
+    *,
+    rate: Annotated[
+        float, Param("Turn for each metre along x.", unit="°/m", slider=(-180, 180))
+    ] = 45.0,
+) -> Sdf:
+    """Curl the x axis into a circle: up toward +y, or down for a negative rate."""
+    box = (left, low, back), (right, high, front) = _ending(shape)
+    # A straight shape takes the slightest curve that 32-bit floats can divide by.
+    slightest = 1e-4 / max(float(np.abs(box).max()), TINY)
+    curvature = math.copysign(max(abs(math.radians(rate)), slightest), rate)
+    first, last = np.clip(sorted([curvature * left, curvature * right]), -math.pi, math.pi)
+    quarters = np.clip(np.arange(-2, 3) * math.pi / 2, first, last)[:, None]
+    radii = 1 / curvature - np.array([low, high])
+    x, y = radii * np.sin(quarters), 1 / curvature - radii * np.cos(quarters)
+    bent = boxes.box_of((x.min(), y.min(), back), (x.max(), y.max(), front))
+    stretch = 1 / min(max((radii * curvature).min(), _TIGHTEST), 1)
+    rows = [row(curvature, first, last)]
+    return Sdf(around(shape.term, "warp", "bend", rows, bent, stretch=float(stretch)))
