@@ -4,11 +4,13 @@ import stat
 import textwrap
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from passloom.files import FileError
 
 MAX_FILE_BYTES = 4 * 2**30
+_companions: ContextVar[list[Path]] = ContextVar("companions")
 
 
 def file_error(path: Path, cause: str) -> FileError:
@@ -58,6 +60,16 @@ def reading(path: Path) -> Iterator[None]:
         raise file_error(path, describe(error)) from error
 
 
+@contextmanager
+def companions_read() -> Iterator[list[Path]]:
+    """Yield a list that collects the files which `read_companion` reads inside the block."""
+    token = _companions.set([])
+    try:
+        yield _companions.get()
+    finally:
+        _companions.reset(token)
+
+
 def read_companion(folder: Path, name: str) -> bytes:
     """A file that a model in `folder` refers to: a buffer, a material library or a texture."""
     reference = Path(name.replace("\\", "/"))
@@ -67,6 +79,7 @@ def read_companion(folder: Path, name: str) -> bytes:
         path = folder / reference.name
     try:
         _check_readable(path)
+        _companions.get([]).append(path)
         return path.read_bytes()
     except (OSError, ValueError) as error:
         raise ValueError(f"cannot read {name}: {describe(error)}") from error

@@ -108,7 +108,13 @@ def write_image(path: Path, pixels: np.ndarray, *, display: bool) -> None:
         elif suffix == ".exr":
             _write_exr(temporary, _recoded(pixels, display, to_display=False))
         else:
-            _write_bytes(temporary, _recoded(pixels, display, to_display=True))
+            _write_bytes(temporary, display_bytes(pixels, display=display))
+
+
+def display_bytes(pixels: np.ndarray, *, display: bool) -> np.ndarray:
+    """Display-encoded uint8, with 1, 3 or 4 channels; `display` says the values are encoded."""
+    encoded = _recoded(pixels, display, to_display=True)
+    return np.rint(np.nan_to_num(encoded).clip(0, 1) * 255).astype(np.uint8)
 
 
 def _is_image(array: np.ndarray) -> bool:
@@ -250,10 +256,9 @@ def _write_exr(path: Path, pixels: np.ndarray) -> None:
         raise OSError(0, output.geterror())
 
 
-def _write_bytes(path: Path, pixels: np.ndarray) -> None:
+def _write_bytes(path: Path, levels: np.ndarray) -> None:
     from PIL import Image
 
-    levels = np.rint(np.nan_to_num(pixels).clip(0, 1) * 255).astype(np.uint8)
     image = Image.fromarray(levels[..., 0] if levels.shape[2] == 1 else levels)
     if path.suffix.lower() == ".png":
         image.save(path, "PNG")

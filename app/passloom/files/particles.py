@@ -91,7 +91,7 @@ def sequence_file(path: Path, frame: int) -> Path:
     """
     if "#" not in path.name or path.is_file():
         return path
-    files = _numbered_files(path)
+    files = numbered_files(path)
     if not files:
         raise file_error(path, "no numbered files match this name")
     return files[min(max(frame, 0), len(files) - 1)]
@@ -103,7 +103,7 @@ def sequence_pattern(path: Path) -> Path:
         hashes = "#" * len(number[0])
         pattern = path.with_stem(path.stem[: number.start()] + hashes + path.stem[number.end() :])
         try:
-            files = _numbered_files(pattern)
+            files = numbered_files(pattern)
         except FileError:
             break
         if len(files) > 1 and path in files:
@@ -111,7 +111,8 @@ def sequence_pattern(path: Path) -> Path:
     return path
 
 
-def _numbered_files(pattern: Path) -> list[Path]:
+def numbered_files(pattern: Path) -> list[Path]:
+    """The files that a name with runs of `#` stands for, in the order of their numbers."""
     stem = "([0-9]+)".join(map(re.escape, re.split("#+", pattern.stem)))
     expression = re.compile(f"{stem}(?i:{re.escape(pattern.suffix)})")
     try:
