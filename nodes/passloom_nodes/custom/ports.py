@@ -1,6 +1,6 @@
 """From declarations to a node's ports, and from the ports' values back to uniforms."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +19,8 @@ from passloom.api import (
 from passloom_nodes.custom.code import Declared
 from passloom_nodes.custom.declarations import Declaration
 from passloom_nodes.custom.sampling import blank, sampled
-from passloom_nodes.fluid.surface import spacing_of
+from passloom_nodes.fluid.particles import Particles
+from passloom_nodes.fluid.surface import DEFAULT_SPACING
 from passloom_nodes.scene.camera import last_view, pixel_jitter
 
 #: Uniforms that get their value by themselves, if declared with this type and without a default.
@@ -30,9 +31,10 @@ SUPPLIED = {
     "jitter": "vec2",
     "spacing": "float",
     "iteration": "int",
-    "planes": "vec2",
     "last_camera": "Camera",
 }
+#: These are set too where there is a vertex shader, which draws geometry.
+_OF_GEOMETRY = ("planes", "world_from_model", "base_color", "base_color_map")
 #: The output of a shader that declares none. GLSL reserves the word, so it is no real one's name.
 NO_OUTPUT = "output"
 _MEANINGS: dict[str, type[Image]] = {"depth": Depth, "normals": Normals, "thickness": Thickness}
@@ -57,7 +59,7 @@ def _uniforms(stages: Sequence[Declared]) -> list[Declaration]:
     for each in (each for stage in stages for each in stage if each.storage == "uniform"):
         if each.name not in found or each.initial or each.marks:
             found[each.name] = each
-    return list(found.values())
+    return [each for name, each in found.items() if len(stages) == 1 or name not in _OF_GEOMETRY]
 
 
 def _key(name: str, base: NodeType) -> str:
@@ -72,8 +74,8 @@ def with_ports(base: NodeType, *stages: Declared) -> NodeType:
         key = _key(each.name, base)
         if each.type == "sampler2D":
             images[key] = Input(key, Image, optional="optional" in each.marks)
-        elif each.type == "Camera" and (each.name == "last_camera" or not _is_supplied(each)):
-            name = "camera" if each.name == "last_camera" else each.name
+        elif each.type == "Camera":
+            name = "camera" if each.name in ("camera", "last_camera") else key
             cameras[name] = Input(name, Camera, optional=True)
         elif each.numeric and not _is_supplied(each):
             controls[key] = each.control(key)
@@ -104,16 +106,15 @@ class Bindings:
         self.first = next(iter(self.images.values()), None)
         screen = next((image for image in self.images.values() if image.camera), None)
         wired = values.get("camera")
-        self.camera = wired if isinstance(wired, Camera) else screen and screen.camera
-        self.subject = screen and screen.subject
-        self._spacing = spacing_of(screen) if screen else 0.0
+        self.camera = wired if isinstance(wired, Camera) else screen.camera if screen else None
+        self.subject: Port | None = screen.subject if screen else None
 
-    def uniforms(self, given: Collection[str] = ()) -> dict[str, Any]:
-        """All but `resolution`, `iteration` and those in `given`."""
+    def uniforms(self) -> dict[str, Any]:
+        """All but those that differ from pass to pass."""
         return {
             each.name: self._value(key, each)
             for key, each in self._declared.items()
-            if not (_is_supplied(each) and each.name in ("resolution", "iteration", *given))
+            if not (_is_supplied(each) and each.name in ("resolution", "iteration"))
         }
 
     def _value(self, key: str, uniform: Declaration) -> Any:
@@ -122,17 +123,17 @@ class Bindings:
             image = self.images.get(uniform.name)
             return sampled(g, image.texture, uniform.marks) if image else blank(g)
         if uniform.type == "Camera":
-            camera = self._values.get(uniform.name) or self.camera
+            camera = self._values.get(key) or self.camera
             if not isinstance(camera, Camera):
                 raise PassloomError(f"wire a Camera or a screen buffer into it, for {uniform.name}")
             return last_view(g, camera.view) if _is_supplied(uniform) else camera.view
         if _is_supplied(uniform):
             return self._supplied(uniform.name)
-        # None leaves it to the driver's side to complain, which it does only if the code reads it.
+        # A type without a control has no value, which is an error only if the code reads it.
         return self._values.get(key)
 
     def _supplied(self, name: str) -> Any:
-        if name in ("spacing", "planes"):
-            return self._spacing if name == "spacing" else None
+        if name == "spacing":
+            return self.subject.spacing if isinstance(self.subject, Particles) else DEFAULT_SPACING
         frame = self._g.frame
         return {"time": frame / self._g.fps, "frame": frame, "jitter": pixel_jitter(frame)}[name]

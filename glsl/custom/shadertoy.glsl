@@ -1,0 +1,63 @@
+// What Shadertoy puts around a shader. It all stands first, where the shader's defines cannot
+// reach it. TOY_OPAQUE is for the Image tab, TOY_VOLUMEn for a 3D channel, TOY_CUBES for cubemaps.
+uniform vec3 iResolution;
+uniform float iTime;
+uniform float iTimeDelta;
+uniform float iFrameRate;
+uniform int iFrame;
+uniform float iChannelTime[4];
+uniform vec3 iChannelResolution[4];
+uniform vec4 iMouse;
+uniform vec4 iDate;
+uniform float iSampleRate;
+
+#define TOY_SAMPLER0 sampler2D
+#define TOY_SAMPLER1 sampler3D
+#define TOY_JOINED(volume) TOY_SAMPLER##volume
+#define TOY_SAMPLER(volume) TOY_JOINED(volume)
+uniform TOY_SAMPLER(TOY_VOLUME0) iChannel0;
+uniform TOY_SAMPLER(TOY_VOLUME1) iChannel1;
+uniform TOY_SAMPLER(TOY_VOLUME2) iChannel2;
+uniform TOY_SAMPLER(TOY_VOLUME3) iChannel3;
+
+out vec4 toy_color;
+
+void mainImage(out vec4 fragColor, in vec2 fragCoord);
+
+void main() {
+    vec4 color = vec4(0, 0, 0, 1);
+    mainImage(color, gl_FragCoord.xy);
+    toy_color = vec4(color.rgb, TOY_OPAQUE == 1 ? 1.0 : color.a);
+}
+
+#if TOY_CUBES
+// A cubemap is a panorama here. Overloading texture() would hide its built-in forms.
+vec4 toy_lod(sampler2D image, vec3 way, float level) {
+    vec2 angles = vec2(atan(way.x, -way.z), atan(way.y, length(way.xz)));
+    return textureLod(image, 0.5 + angles * vec2(0.15915494, 0.31830989), level);
+}
+vec4 toy_lod(sampler2D image, vec2 at, float level) { return textureLod(image, at, level); }
+vec4 toy_lod(sampler3D image, vec3 at, float level) { return textureLod(image, at, level); }
+vec4 toy_texture(sampler2D image, vec3 way, float bias) { return toy_lod(image, way, bias); }
+vec4 toy_texture(sampler2D image, vec2 at, float bias) { return texture(image, at, bias); }
+vec4 toy_texture(sampler3D image, vec3 at, float bias) { return texture(image, at, bias); }
+vec4 toy_texture(sampler2D image, vec3 way) { return toy_lod(image, way, 0.0); }
+vec4 toy_texture(sampler2D image, vec2 at) { return texture(image, at); }
+vec4 toy_texture(sampler3D image, vec3 at) { return texture(image, at); }
+#define samplerCube sampler2D
+#define texture toy_texture
+#define textureLod toy_lod
+#endif
+
+#define HW_PERFORMANCE 1
+#define iGlobalTime iTime
+
+// Free names in WebGL's GLSL that desktop GLSL has taken.
+#define noise1 toy_noise1
+#define noise2 toy_noise2
+#define noise3 toy_noise3
+#define noise4 toy_noise4
+#define packed toy_packed
+#define precise toy_precise
+#define buffer toy_buffer
+#define shared toy_shared
