@@ -2,9 +2,12 @@
 
 import importlib
 import pkgutil
+import sys
+import traceback
 from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import entry_points
+from pathlib import Path
 from types import ModuleType
 
 from passloom.api.description import NodeType
@@ -17,6 +20,7 @@ class Catalog:
         self.starters: list[Starter] = []
         #: What went wrong while loading plug-ins, a line each. The rest stays usable.
         self.problems: list[str] = []
+        self._files: set[str] = set()
 
     def add(self, description: NodeType) -> None:
         if self.types.setdefault(description.name, description) is not description:
@@ -38,11 +42,32 @@ class Catalog:
         try:
             module = importlib.import_module(name)
         except (Exception, SystemExit) as error:
-            self.problems.append(f"plug-in {name}: {type(error).__name__}: {error}")
+            self.problems.append(_failure(name, error))
             return
         self.add_module(module)
         for child in _children(module, with_packages=depth > 0):
             self.add_package(child, depth - 1)
+
+    def add_file(self, path: Path) -> None:
+        """Run a Python file and add its nodes. Only the user may ask for this, never a graph."""
+        module = ModuleType(f"passloom.plugins.{path.stem.replace('.', '_')}")
+        module.__file__ = str(path.absolute())
+        if module.__file__ in self._files:
+            return
+        self._files.add(module.__file__)
+        sys.modules[module.__name__] = module  # dataclasses and digests look it up there
+        try:
+            exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
+        except (Exception, SystemExit) as error:
+            self.problems.append(_failure(str(path), error, module.__file__))
+        else:
+            self.add_module(module)
+
+
+def _failure(plugin: str, error: BaseException, file: str = "") -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [f", line {frame.lineno}" for frame in frames if frame.filename == file]
+    return f"plug-in {plugin}{lines[-1] if lines else ''}: {type(error).__name__}: {error}"
 
 
 def _children(module: ModuleType, *, with_packages: bool) -> Iterator[str]:

@@ -21,6 +21,13 @@ def _frames(text: str) -> range:
     return range(int(match[1]), int(match[2]) + 1)
 
 
+def _plugin_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--plugin", metavar="FILE", action="append", default=[], dest="plugins",
+        help="run a Python file and offer its nodes",
+    )  # fmt: skip
+
+
 def _graph_options(parser: ArgumentParser, *, optional: bool = False) -> None:
     what = "a graph, an example's name, or a model, particle, image or shader file"
     parser.add_argument("file", metavar="FILE", nargs="?" if optional else None, help=what)
@@ -28,6 +35,7 @@ def _graph_options(parser: ArgumentParser, *, optional: bool = False) -> None:
         "--set", metavar="ADDRESS=VALUE", action="append", default=[], dest="settings",
         help="change a parameter, such as solver.iterations=4 or camera.position=[1,2,3]",
     )  # fmt: skip
+    _plugin_option(parser)
 
 
 def _frame_options(parser: ArgumentParser, *, ranges: bool = False) -> None:
@@ -63,7 +71,7 @@ def parse(words: Sequence[str]) -> Namespace:
     _graph_options(render)
     render.add_argument(
         "-o", metavar="OUT", dest="out", required=True,
-        help="the suffix picks the format; #### stands for the frame's number",
+        help="PNG, JPG, EXR, NPY, MP4, GIF, PLY or VTK; #### stands for the frame's number",
     )  # fmt: skip
     _frame_options(render, ranges=True)
 
@@ -72,6 +80,11 @@ def parse(words: Sequence[str]) -> Namespace:
     plan = command("plan", "plans", "show a frame's passes, resources, lifetimes and memory")
     _graph_options(plan)
     _frame_options(plan)
+    plan.add_argument("--export", metavar="DIR", help="write each pass's GLSL and plan.json here")
+
+    pack = command("pack", "pack", "gather a graph and all its files in one folder")
+    _graph_options(pack)
+    pack.add_argument("folder", metavar="FOLDER")
 
     bench = command("bench", "plans", "time each pass of a frame")
     _graph_options(bench, optional=True)
@@ -80,6 +93,7 @@ def parse(words: Sequence[str]) -> Namespace:
 
     nodes = command("nodes", "listings", "list the node types, or describe one")
     nodes.add_argument("type", metavar="TYPE", nargs="?")
+    _plugin_option(nodes)
 
     examples = command("examples", "listings", "list the example graphs, or copy them")
     examples.add_argument("--copy", metavar="FOLDER", help="copy them, with their files, to here")

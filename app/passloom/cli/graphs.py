@@ -15,9 +15,20 @@ from passloom.ir.errors import GraphError, quote
 FIRST_EXAMPLE = "dam_break"
 
 
-def graph_of(arguments: Namespace) -> Graph:
+def load_plugins(arguments: Namespace) -> None:
+    """A broken plug-in is reported, and stops only the graphs that need its nodes."""
+    for file in arguments.plugins:
+        catalog().add_file(Path(file))
     for problem in catalog().problems:
         print(f"passloom: {problem}", file=sys.stderr)
+
+
+def warning_line(id: str, text: str) -> str:
+    return f"passloom: warning: node {quote(id)}: {text}"
+
+
+def graph_of(arguments: Namespace) -> Graph:
+    load_plugins(arguments)
     named = arguments.file is None or (
         arguments.file in examples() and not Path(arguments.file).is_file()
     )

@@ -9,12 +9,14 @@ from pathlib import Path
 from passloom.api import data
 from passloom.api.catalog import catalog
 from passloom.api.description import NodeType
+from passloom.cli.graphs import load_plugins
 from passloom.cli.tables import print_table
 from passloom.document.graph import load
 from passloom.ir.errors import PassloomError, unknown
 
 
 def nodes(arguments: Namespace) -> int:
+    load_plugins(arguments)
     types = catalog().types
     if arguments.type:
         if arguments.type not in types:

@@ -1,16 +1,19 @@
-"""`passloom check`, `plan` and `bench`. Only `bench` needs OpenGL."""
+"""`passloom check`, `plan` and `bench`. Only `bench`, and checking code, need OpenGL."""
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 from statistics import median
 
-from passloom.cli.graphs import graph_of
+from passloom.cli.graphs import graph_of, warning_line
 from passloom.cli.tables import print_table
 from passloom.compiler.assets import Assets
 from passloom.compiler.evaluate import Evaluator
 from passloom.compiler.outputs import drawing_targets
+from passloom.ir.errors import PassloomError
 from passloom.ir.plan import Lifetime
 from passloom.ir.resources import Texture
+from passloom.runtime.checking import compile_errors, users_draws
 from passloom.runtime.renderer import Renderer, checked_address, checked_size
 from passloom.runtime.report import report_on
 from passloom.runtime.scope import Scope
@@ -21,6 +24,13 @@ def check(arguments: Namespace) -> int:
     evaluator.begin(graph.document, (1280, 720), 0)
     evaluator.evaluate(graph.nodes)
     errors = [r.error for id, r in evaluator.results.items() if r.error and r.error.node == id]
+    for id, texts in evaluator.warnings(graph.nodes).items():
+        print("\n".join(warning_line(id, text) for text in texts), file=sys.stderr)
+    if draws := users_draws(evaluator):
+        try:
+            errors += compile_errors(draws)
+        except PassloomError as problem:
+            print(f"passloom: warning: the shaders were not compiled: {problem}", file=sys.stderr)
     for error in errors:
         print(f"passloom: {arguments.file}: {error}", file=sys.stderr)
     if not errors:
@@ -61,6 +71,11 @@ def plan(arguments: Namespace) -> int:
         f"({_megabytes(report.unaliased_bytes)} without aliasing), "
         f"and {_megabytes(report.kept_bytes)} kept between frames"
     )
+    if arguments.export:
+        from passloom.runtime.porting import export_plan
+
+        files = export_plan(scope.evaluator, report, Path(arguments.export))
+        print(f"wrote {len(files)} files to {arguments.export}")
     return 0
 
 

@@ -1,11 +1,13 @@
 """`passloom render`."""
 
+import sys
 from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
 
 from tqdm import tqdm
 
-from passloom.cli.graphs import graph_of
+from passloom.cli.graphs import graph_of, warning_line
 from passloom.document.graph import Graph
 from passloom.runtime.export import export
 from passloom.runtime.renderer import Renderer
@@ -32,8 +34,12 @@ def write(
             bar.set_postfix_str(f"{progress.node}: {progress.what}{share}", refresh=False)
             bar.update(0)
 
-        for file in export(renderer, address, frames, path, show):
-            written.append(file)
-            bar.set_postfix_str("", refresh=False)
-            bar.update()
+        def warn(id: str, text: str) -> None:
+            bar.write(warning_line(id, text), sys.stderr)
+
+        with closing(export(renderer, address, frames, path, show, warn)) as files:
+            for file in files:
+                written.append(file)
+                bar.set_postfix_str("", refresh=False)
+                bar.update()
     print("wrote", " ... ".join(map(str, dict.fromkeys([written[0], written[-1]]))))

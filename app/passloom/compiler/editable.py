@@ -1,0 +1,209 @@
+"""Showing a node's GLSL, and turning a node of one pass into a shader node."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from passloom.api.builder import FULLSCREEN
+from passloom.api.camera import Camera
+from passloom.api.images import Depth, Image, Normals, Thickness
+from passloom.api.port import Port
+from passloom.compiler.evaluate import Evaluator
+from passloom.compiler.fuse import fuse, outside_images, stage_name
+from passloom.compiler.outputs import thumbnail_bytes
+from passloom.document import edits, validation
+from passloom.document.model import Document, Node
+from passloom.ir.errors import NodeError, quote
+from passloom.ir.passes import Call, Draw, Map, Source
+from passloom.ir.resources import Resource, Texture
+
+_SIZE = (1280, 720)
+_DECLARED = re.compile(r"^(uniform|out)\s+(\w+)\s+([\w\s,]+);[ \t]*(?://[ \t]*(.*))?", re.M)
+_NUMERIC = re.compile(r"float|int|uint|bool|[iu]?vec[234]")
+_MEANINGS = {Depth: "@depth", Normals: "@normals", Thickness: "@thickness"}
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A shader with its defines, and with the includes from outside lib/ filled in."""
+
+    file: str
+    text: str
+
+
+def glsl_of(document: Document, id: str, frame: int = 0) -> list[Listing]:
+    """The node's shaders, each once. A node that draws nothing itself has those of its preview."""
+    evaluator = _evaluated(document, id, frame)
+    if not _draws(evaluator, id):
+        thumbnail_bytes(evaluator, id, _SIZE)
+    draws = _draws(evaluator, id) or _draws(evaluator, f"{id}#thumbnail")
+    stages = {stage: None for each in draws for stage in (each.vertex, each.fragment)}
+    shown = (each for each in stages if not each.file.startswith((FULLSCREEN, "preview/")))
+    return [Listing(source.file, _text(source)) for source in shown]
+
+
+def as_shader_node(document: Document, id: str, frame: int = 0) -> Document:
+    """The document with a shader node that draws the same in the node's place.
+
+    Its controls start at the uniforms' values on `frame`. Raises `NodeError` with the reason if
+    the node is more than one full-screen pass over its inputs.
+    """
+    evaluator = _evaluated(document, id, frame)
+    draws, outputs = _draws(evaluator, id), evaluator.results[id].value
+    if len(draws) != 1:
+        raise NodeError(id, f"it draws {len(draws)} passes, and a shader node is one")
+    made = draws[0].outputs
+    if not all(isinstance(each, Image) and each.texture in made for each in outputs.values()):
+        raise NodeError(id, "its outputs are not the images that it draws")
+    conversion = _Conversion(evaluator, id, draws[0])
+    node = conversion.node()
+    names = {name: f"{id}.{image.texture.name}" for name, image in outputs.items()}
+    document = replace(document, nodes={**document.nodes, id: node})
+
+    def follow(address: str) -> str:
+        source, _, name = address.partition(".")
+        if source != id:
+            return address
+        return edits.short_address(document, names[name or next(iter(names))])
+
+    def rewired(node: Node) -> Node:
+        inputs = {name: tuple(map(follow, wires)) for name, wires in node.inputs.items()}
+        return node if inputs == node.inputs else replace(node, inputs=inputs)
+
+    nodes = {key: rewired(each) for key, each in document.nodes.items()}
+    return replace(document, nodes=nodes, output=follow(document.output))
+
+
+def _evaluated(document: Document, id: str, frame: int) -> Evaluator:
+    document.node(id)
+    evaluator = Evaluator()
+    evaluator.begin(document, _SIZE, frame)
+    evaluator.value(id)
+    return evaluator
+
+
+def _draws(evaluator: Evaluator, id: str) -> list[Draw | Map]:
+    return [each for each in evaluator.results[id].passes.values() if isinstance(each, Draw | Map)]
+
+
+def _text(source: Source) -> str:
+    library = {c.file for c in source.chunks if c.file.startswith("lib/") and c.file != source.file}
+    # Uniforms must stand in the text itself, where they can be given defaults and annotations.
+    if any(re.search(r"(?m)^uniform\b", c.text) for c in source.chunks if c.file in library):
+        library.clear()
+    parts = [f'#include "{c.file}"\n' if c.file in library else c.text for c in source.chunks]
+    once = [p for i, p in enumerate(parts) if not (p.startswith("#include") and p in parts[:i])]
+    return "".join(part.removeprefix("\n") for part in once)
+
+
+class _Conversion:
+    def __init__(self, evaluator: Evaluator, id: str, draw: Draw | Map) -> None:
+        self._evaluator, self._id, self._draw = evaluator, id, draw
+        self._outputs: list[Image] = list(evaluator.results[id].value.values())
+        self._uniforms = dict(draw.uniforms)
+        self._wires: dict[str, tuple[str, ...]] = {}
+        self._images: list[Image] = []
+        self._mask = draw.mask if isinstance(draw, Draw) else None
+
+    def node(self) -> Node:
+        draw, old = self._draw, self._evaluator.document.nodes[self._id]
+        if isinstance(draw, Map):
+            text = re.sub(rf"\b{stage_name(0, '')}", "", _text(fuse([draw])))
+            self._uniforms |= {f"image{n}": each for n, each in enumerate(outside_images([draw]))}
+        elif draw.vertex.file != FULLSCREEN or draw.calls != (Call(),) or draw.blend != "none":
+            raise NodeError(self._id, "it draws geometry; use a draw_shader node for that")
+        else:
+            text = _text(draw.fragment)
+        code = _DECLARED.sub(self._declarations, text)
+        for name in self._uniforms:
+            if re.search(rf"(?m)^uniform\s+\w+\s+{name}\b", text):
+                raise self._refusal(name)
+        if self._mask:
+            raise self._refusal("mask")
+        result = self._outputs[0]
+        like_input = self._images and self._images[0].size == result.size
+        params = {
+            "code": code,
+            "encoding": "display" if result.display else "linear",
+            "mipmaps": result.texture.mipmaps,
+            "size_from": "input" if like_input else "screen" if result.size == _SIZE else "fixed",
+            "size_pixels": result.size,
+        }
+        return validation.with_params(Node("shader", {}, self._wires, old.position), params)
+
+    def _declarations(self, match: re.Match[str]) -> str:
+        storage, type, names, comment = match.groups()
+        lines = []
+        for name in (name.strip() for name in names.split(",")):
+            initial, marks = "", self._output_marks(name)
+            if storage == "uniform":
+                initial, marks = self._uniform(type, name)
+            said = " ".join(filter(None, [*marks, comment]))
+            lines.append(f"{storage} {type} {name}{initial};" + (f"  // {said}" if said else ""))
+        return "\n".join(lines)
+
+    def _output_marks(self, name: str) -> list[str]:
+        drawn = [each for each in self._outputs if each.texture.name == name]
+        return [
+            m for i in drawn for m in (f"@format({i.texture.format})", _MEANINGS.get(type(i), ""))
+        ]
+
+    def _uniform(self, type: str, name: str) -> tuple[str, list[str]]:
+        value = self._uniforms.pop(name, None)
+        if value is None:
+            return "", ["@optional"] if type == "sampler2D" else []
+        if isinstance(value, Texture):
+            return "", self._sampler(name, value)
+        if type == "Camera":
+            self._camera(name, value)
+            return "", []
+        if isinstance(value, Resource) or not _NUMERIC.fullmatch(type):
+            raise self._refusal(name)
+        moment, ticking = self._evaluator.moment, self._evaluator.results[self._id].used_frame
+        clocks = {("float", "time"): moment.frame / moment.fps, ("int", "frame"): moment.frame}
+        if ticking and clocks.get((type, name)) == value:
+            return "", []
+        return f" = {_literal(type, value)}", []
+
+    def _offered(self) -> dict[str, Port]:
+        """What the node's wires carry, and the channels of that, by address."""
+        evaluator, offered = self._evaluator, {}
+        for address in (
+            a for wires in evaluator.document.nodes[self._id].inputs.values() for a in wires
+        ):
+            offered[address] = port = evaluator.value(address)
+            offered |= {f"{address.partition('.')[0]}.{n}": getattr(port, n) for n in port.channels}
+        return offered
+
+    def _sampler(self, name: str, texture: Texture) -> list[str]:
+        for address, image in self._offered().items():
+            if isinstance(image, Image) and image.texture.id == texture.id:
+                self._wires[name] = (address,)
+                self._images.append(image)
+                words: list[str] = [texture.filter, texture.wrap]
+                if self._mask and image.mask == self._mask:
+                    words, self._mask = [*words, "mask"], None
+                return [f"@{word}" for word in words if word not in ("linear", "clamp")]
+        raise self._refusal(name)
+
+    def _camera(self, name: str, view: Any) -> None:
+        """A screen buffer brings its camera along, so only one on a wire of its own needs one."""
+        offered = self._offered().items()
+        wired = [a for a, port in offered if isinstance(port, Camera) and port.view == view]
+        if wired:
+            self._wires[name] = (wired[0],)
+        elif not any(getattr(port, "camera", None) == Camera(view) for _, port in offered):
+            raise self._refusal(name)
+
+    def _refusal(self, name: str) -> NodeError:
+        return NodeError(self._id, f"its {quote(name)} is neither a plain number nor a wired image")
+
+
+def _literal(type: str, value: Any) -> str:
+    if type == "bool":
+        return str(bool(value)).lower()
+    whole = type[0] in "iu"
+    numbers = ", ".join(str(int(x) if whole else float(x)) for x in np.ravel(value))
+    return numbers if type in ("float", "int") else f"{type}({numbers})"

@@ -1,0 +1,118 @@
+"""A frame as files for another engine: each pass's final GLSL, and JSON for all the rest."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from passloom.compiler.evaluate import Evaluator
+from passloom.files.atomic import replacing
+from passloom.ir.passes import Call, Pass, Recall, Source, Task, Upload
+from passloom.ir.plan import Lifetime
+from passloom.ir.resources import Resource, Texture, Value
+from passloom.runtime.report import Report, Row
+from passloom.runtime.steps import drawing_of
+
+#: Longer arrays are described by their shape alone.
+MAX_NUMBERS = 256
+
+
+def export_plan(evaluator: Evaluator, report: Report, folder: Path) -> list[Path]:
+    """Write the shaders, then plan.json, and return the files."""
+    texts: dict[str, str] = {}
+    steps = [_step(evaluator, number, row, texts) for number, row in enumerate(report.rows, 1)]
+    tree = {
+        "size": evaluator.moment.size,
+        "frame": evaluator.moment.frame,
+        "fps": evaluator.moment.fps,
+        "targets": [target.id for target in report.plan.targets],
+        "resources": {id: _resource(life) for id, life in report.plan.lifetimes.items()},
+        "steps": steps,
+    }
+    texts["plan.json"] = json.dumps(tree, indent=1) + "\n"
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in texts.items():
+        with replacing(folder / name) as temporary:
+            temporary.write_text(text, encoding="utf-8")
+    return [folder / name for name in texts]
+
+
+def _resource(life: Lifetime) -> dict[str, Any]:
+    resource = life.resource
+    described: dict[str, Any] = {"kind": type(resource).__name__.lower()}
+    if isinstance(resource, Texture):
+        size = resource.size if all(resource.size) else None
+        described |= {"size": size, "format": resource.format, "mipmaps": resource.mipmaps}
+    return described | {"first_step": life.first + 1, "last_step": life.last + 1, "slot": life.slot}
+
+
+def _step(evaluator: Evaluator, number: int, row: Row, texts: dict[str, str]) -> dict[str, Any]:
+    step, last, passes = row.step, row.passes[-1], evaluator.passes
+    described: dict[str, Any] = {
+        "step": number,
+        "kind": row.kind,
+        "label": row.label,
+        "nodes": row.nodes,
+        "reads": [read.id for read in step.reads],
+        "writes": {write.name: write.id for write in step.writes},
+        "runs_again_for": sorted(step.varies),
+    }
+    if isinstance(last, Recall):
+        described["last_frame_of"] = evaluator.source_of(last).id
+    elif isinstance(last, Task):
+        described["function"] = f"{last.function.__module__}.{last.function.__qualname__}"
+    elif isinstance(last, Upload):
+        described["data"] = _plain(last.data, passes)
+    if step.fragment is None:
+        return described
+    drawing = drawing_of(step, passes)
+    # Ids are a stranger's text, and must not choose the place of a file.
+    stem = f"{number:03}_" + re.sub(r"[^A-Za-z0-9]+", "_", f"{row.nodes[-1]}_{last.label}")[:60]
+    texts[f"{stem}.vert"], texts[f"{stem}.frag"] = map(_glsl, (drawing.vertex, drawing.fragment))
+    state = {
+        "vertex": f"{stem}.vert",
+        "fragment": f"{stem}.frag",
+        "uniforms": {"resolution": drawing.writes[0].size, **drawing.uniforms},
+        "calls": drawing.calls,
+        "blend": drawing.blend,
+        "clear": drawing.clear,
+        "depth_test": any(write.format == "depth" for write in drawing.writes),
+        "mask": drawing.mask and drawing.mask.id,
+    }
+    return described | {name: _plain(value, passes) for name, value in state.items()}
+
+
+def _glsl(source: Source) -> str:
+    """Without `#line`, so that another compiler's messages count this file's own lines."""
+    return re.sub(r"(?m)^#line .*\n", "", source.text)
+
+
+def _plain(value: Any, passes: Mapping[str, Pass]) -> Any:
+    if isinstance(value, Texture):
+        return {"texture": value.id, "filter": value.filter, "wrap": value.wrap}
+    if isinstance(value, Resource):
+        maker = passes[value.producer]
+        if isinstance(value, Value) and isinstance(maker, Task) and maker.label == "constant":
+            return {"resource": value.id, "value": _plain(maker.arguments[0], passes)}
+        return {"resource": value.id}
+    if isinstance(value, Call):
+        return _plain(value._asdict(), passes)
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item, passes) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [_plain(item, passes) for item in value]
+    if dataclasses.is_dataclass(value):
+        # A shader's struct may also read what a record derives, such as a camera's matrices.
+        derived = [n for n, each in vars(type(value)).items() if isinstance(each, cached_property)]
+        names = [field.name for field in dataclasses.fields(value)] + derived
+        return {name: _plain(getattr(value, name), passes) for name in names}
+    if value is None or isinstance(value, bool | int | float | str):
+        return value
+    array = np.asarray(value)
+    small = array.size <= MAX_NUMBERS and not array.dtype.hasobject
+    return array.tolist() if small else {"shape": array.shape, "dtype": str(array.dtype)}
