@@ -43,6 +43,10 @@ class Port:
         """Turn an accepted value into one of this type."""
         return value
 
+    def unbundled(self) -> tuple["Port", ...]:
+        """What an input that takes many wires receives from one wire with this value."""
+        return (self,)
+
     def preview(self, g: "Builder", size: Size, camera: "Camera | None") -> "Image":
         """A picture of the value, at most `size` large. Without a camera it frames itself."""
         raise NotImplementedError(f"{type(self).__name__} has no preview")

@@ -45,6 +45,7 @@ class Evaluator:
         unavailable: Mapping[str, NodeError] | None = None,
     ) -> None:
         """Say what the next questions are about. `unavailable` nodes count as failed."""
+        document = document.flat
         if document.nodes is not self.document.nodes:
             if not _wired_alike(document.nodes, self.document.nodes):
                 self._orders.clear()
@@ -173,6 +174,8 @@ class Evaluator:
             values = [value for wire in wires if (value := self._wired(wire, port)) is not None]
             if not values and not port.optional and not node.bypass:
                 raise PassloomError(f"wire {port.type.__name__} into its input {quote(name)}")
+            if port.many:
+                values = [each for value in values for each in value.unbundled()]
             inputs[name] = tuple(values) if port.many else values[0] if values else None
         return inputs
 
