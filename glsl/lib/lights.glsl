@@ -15,11 +15,16 @@ struct Arrival {
     float width;     // tangent of the light's angular radius
 };
 
+// The share of a light's power that reaches a point from which `toward` leads to it.
+float cone_share(Light light, vec3 toward) {
+    return square(saturate(light.cone.y - light.cone.x * dot(toward, light.axis)));
+}
+
 Arrival arrival(Light light, vec3 point) {
     vec3 way = light.place.xyz - point * light.place.w;
     float distance2 = max(dot(way, way), 1e-12), inverse = inversesqrt(distance2);
     vec3 toward = way * inverse;
-    float share = square(saturate(light.cone.y - light.cone.x * dot(toward, light.axis)));
+    float share = cone_share(light, toward);
     // Inside a lamp's bulb the light stops growing.
     float falloff = 1.0 / max(distance2, square(light.size) * light.place.w);
     float distance = light.place.w > 0.0 ? distance2 * inverse : 1e9;
