@@ -1,14 +1,16 @@
-// Lambert and GGX, under lights and the environment.
+// Lambert and GGX, under lights and the environment, and under a film of water where there is a coat.
 #include "lib/brdf.glsl"
 #include "lib/color.glsl"
 #include "lib/environment.glsl"
+#include "lib/fresnel.glsl"
 #include "lib/harmonics.glsl"
 #include "lib/lights.glsl"
 #include "lib/read_layers.glsl"
+#include "weather/film.glsl"
 
 in vec2 uv;
 out vec4 result;
-uniform sampler2D environment, glossy, reflectance, irradiance;
+uniform sampler2D environment, glossy, reflectance, irradiance, reflections;
 uniform sampler2D shadows0, shadows1, shadows2, shadows3;
 uniform vec3 sky_harmonics[9];
 #if LIGHTS
@@ -22,17 +24,31 @@ vec3 glossy_level(vec2 at, float level) {
 
 void main() {
     Surface s = surface_at(uv);
+#if HAS_COAT
+    s.normal = rippled(s.normal, s.coat);
+#endif
     vec3 to_eye = -normalize(ray_step(camera, uv));
     float n_dot_v = clamp(dot(s.normal, to_eye), 1e-3, 1.0), alpha = square(s.roughness);
 
     // Light that the facets scatter more than once is given back (Fdez-Aguera 2019), and the base
     // gets only what they leave, so a white surface returns exactly what it receives.
     vec3 head_on = mix(vec3(0.04), s.albedo, s.metalness);
-    vec2 table = textureLod(reflectance, vec2(n_dot_v, s.roughness), 0.0).rg;
+    vec3 table = textureLod(reflectance, vec2(n_dot_v, s.roughness), 0.0).rgb;
     vec3 once = head_on * table.x + table.y;
     vec3 lost = (1.0 - table.x - table.y) * (head_on + (1.0 - head_on) / 21.0);
     vec3 again = once * lost / (1.0 - lost);
     vec3 diffuse = (s.albedo * (1.0 - s.metalness) * (1.0 - once - again) + again) / PI;
+
+#if HAS_COAT
+    // Two layers (Nakamae et al. 1990). The film reflects R1. The rest meets the base, and 1 - R2 of
+    // that leaves again. R2 is taken at the refracted angle, where it equals R1. The table is too
+    // coarse for calm water, which needs no mean over facets.
+    float film = s.coat.w;
+    float r1 = mix(fresnel(n_dot_v, WATER_IOR), table.z, smoothstep(0.05, 0.15, s.roughness));
+    vec3 base = s.albedo * square(1.0 - r1);
+    diffuse = mix(diffuse, base * (1.0 - s.metalness) / PI, film);
+    once = mix(once, r1 + base * s.metalness, film);
+#endif
 
     vec3 color = s.emission;
 #if LIGHTS
@@ -42,7 +58,14 @@ void main() {
     for (int i = 0; i < LIGHTS; i++) {
         Arrival light = arrival(lights[i], s.point);
         float lit = i < SHADOWED ? shadows[min(i / 4, 3)][i % 4] : 1.0;
+#if HAS_COAT
+        // Torrance and Sparrow's facets, which draw a lamp out into a streak toward the eye.
+        float on_facet = sqrt(saturate(0.5 + 0.5 * dot(to_eye, light.toward)));
+        vec3 mirrors = mix(schlick(head_on, on_facet), fresnel(on_facet, WATER_IOR) + base * s.metalness, film);
+        vec3 glint = mirrors * highlight(s.normal, to_eye, light.toward, light.width, alpha, vec3(1)).x;
+#else
         vec3 glint = highlight(s.normal, to_eye, light.toward, light.width, alpha, head_on);
+#endif
         color += lit * light.irradiance * (diffuse * saturate(dot(s.normal, light.toward)) + glint);
     }
 #endif
@@ -62,6 +85,11 @@ void main() {
     mirrored = mix(arriving / PI, mirrored, open);
     ambient = arriving;
 #endif
-    color += s.occlusion * (diffuse * ambient + once * mirrored);
+    mirrored *= s.occlusion;
+#if REFLECTIONS
+    vec4 scene = texture(reflections, uv);
+    mirrored = mix(mirrored, scene.rgb, scene.a);
+#endif
+    color += s.occlusion * diffuse * ambient + once * mirrored;
     result = vec4(min(s.depth > 0.0 ? color : sharp, 6e4), 1);
 }

@@ -4,7 +4,19 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from passloom.api import Builder, Color, Depth, Image, Param, Shader, Texture, Value, View, node
+from passloom.api import (
+    Builder,
+    Color,
+    Depth,
+    Format,
+    Image,
+    Param,
+    Shader,
+    Texture,
+    Value,
+    View,
+    node,
+)
 from passloom_nodes.post.image import as_linear
 from passloom_nodes.scene.environment import GLOSSY_LEVELS, Environment, or_grey
 from passloom_nodes.scene.gbuffer import GBuffer
@@ -56,6 +68,11 @@ def shadows(
     return {"LIGHTS": len(lights), "SHADOWED": count}, uniforms
 
 
+def sky_for(g: Builder, environment: Environment | None, *, lit: bool) -> Environment:
+    """The wired environment. Without one, a scene that nothing else lights gets an even light."""
+    return or_grey(g, environment, 0.0 if lit else 0.8)
+
+
 def shade(
     g: Builder,
     scene: Scene,
@@ -66,18 +83,22 @@ def shade(
     *,
     shadow_casters: int = 8,
     shadow_samples: int = 12,
+    reflections: Texture | None = None,
 ) -> Texture:
     """The light that leaves each pixel of the layers toward their camera."""
     defines, uniforms = shadows(
         g, scene, Receivers.of(layers), lights, shadow_casters, shadow_samples
     )
     defines |= layers.defines | {"LEVELS": GLOSSY_LEVELS, "PROBES": int(irradiance is not None)}
+    defines |= {"REFLECTIONS": int(reflections is not None)}
+    table: Format = "rgba32f" if layers.coat else "rg32f"
     uniforms |= layers.uniforms | {
         "environment": sky.map,
         "glossy": sky.glossy,
         "sky_harmonics": sky.harmonics,
-        "reflectance": g.draw("scene/reflectance.frag", {}, size=(32, 32), format="rg32f"),
+        "reflectance": g.draw("scene/reflectance.frag", {}, size=(32, 32), format=table),
         "irradiance": irradiance,
+        "reflections": reflections,
     }
     return g.draw(Shader("scene/lighting.frag", defines), uniforms, size=layers.size)
 
@@ -89,6 +110,7 @@ def lighting(
     lights: Sequence[Light],
     environment: Environment | None,
     irradiance: Image | None,
+    reflections: Image | None = None,
     *,
     shadow_casters: Annotated[
         int, Param("How many lights cast shadows: suns, then the nearest lamps.", 0, MAX_SHADOWED)
@@ -100,13 +122,17 @@ def lighting(
     """Light a G-buffer with lights, their shadows and the environment.
 
     The shading conserves energy. `irradiance`, as probes give it, replaces the environment's
-    diffuse light.
+    diffuse light, and `reflections` its mirror image, as far as their alpha says. A coat of water
+    is shaded as a second layer.
     """
-    sky = or_grey(g, environment, 0.0 if lights or irradiance else 0.8)
+    sky = sky_for(g, environment, lit=bool(lights or irradiance))
     ambient = as_linear(g, irradiance).texture if irradiance else None
+    mirrored = as_linear(g, reflections).texture if reflections else None
+    if mirrored and mirrored.size == gbuffer.finest.size:
+        mirrored = mirrored.sampled("nearest")
     texture = shade(
         g, gbuffer.scene, gbuffer.finest, lights, sky, ambient,
-        shadow_casters=shadow_casters, shadow_samples=shadow_samples,
+        shadow_casters=shadow_casters, shadow_samples=shadow_samples, reflections=mirrored,
     )  # fmt: skip
     if gbuffer.fine:
         texture = g.draw("scene/resolve.frag", {"fine": texture}, size=gbuffer.layers.size)

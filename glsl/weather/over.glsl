@@ -1,0 +1,2 @@
+// Light from the air, over a picture of which it hides the share in its alpha.
+vec4 pixel(vec4 image, vec4 air) { return vec4(image.rgb * max(1.0 - air.a, 0.0) + air.rgb, image.a); }

@@ -1,0 +1,30 @@
+// What the water at each pixel mirrors. Alpha is how far that replaces the environment.
+#include "lib/maths.glsl"
+#include "lib/read_layers.glsl"
+#include "weather/film.glsl"
+
+in vec2 uv;
+out vec4 result;
+uniform Camera mirror_camera;
+uniform sampler2D sharp, soft, smeared;
+uniform vec2 angles;  // the blur of `soft` and of `smeared`
+uniform float level, reach;
+
+void main() {
+    Surface s = surface_at(uv);
+    vec3 normal = rippled(s.normal, s.coat), ray = normalize(ray_step(camera, uv));
+    // A tilt moves the image as if the mirrored thing were as far beyond the water as the eye is before it.
+    vec3 turn = reflect(ray, normal) - ray * vec3(1, -1, 1);
+    vec3 eye = eye_position(mirror_camera);
+    vec3 seen = project(mirror_camera, s.point + 0.5 * turn * distance(s.point, eye));
+    vec2 at = seen.z > 0.0 ? seen.xy : vec2(0.5);
+
+    vec4 wide = textureLod(smeared, at, 0.0);
+    float blur = 1.4 * square(s.roughness) * (0.1 + 0.9 * wide.a);
+    vec3 color = mix(textureLod(sharp, at, 0.0).rgb, textureLod(soft, at, 0.0).rgb, saturate(blur / angles.x));
+    color = mix(color, wide.rgb, saturate((blur - angles.x) / (angles.y - angles.x)));
+
+    float near = 1.0 - smoothstep(reach, 1.5 * reach + 1e-3, abs(s.point.y - level));
+    float share = near * smoothstep(0.5, 0.7, s.normal.y) * saturate(3.0 * s.coat.w) * step(eye.y, level);
+    result = vec4(share > 0.0 ? color : vec3(0), share);
+}

@@ -1,0 +1,18 @@
+// Puts the rings' slopes into the coat of puddles.
+#include "lib/camera.glsl"
+#include "weather/film.glsl"
+
+in vec2 uv;
+out vec4 result;
+uniform Camera camera;
+uniform sampler2D depth, coat, rings;
+uniform vec2 resolution;
+uniform float side, steepness;
+
+void main() {
+    float away = texelFetch(depth, ivec2(gl_FragCoord.xy), 0).r;
+    result = texelFetch(coat, ivec2(gl_FragCoord.xy), 0);
+    float texels = float(textureSize(rings, 0).x) / side / pixels_per_metre(camera, resolution.y, max(away, 1e-9));
+    vec2 slope = textureLod(rings, world_position(camera, uv, away).xz / side, log2(texels) + 0.5).xy;
+    result.yz = (slope * 255.0 - 128.0) / 127.0 * steepness * puddle_share(result.x);
+}

@@ -1,0 +1,90 @@
+// Laying road surfaces on the ground. ROADS is their number, and later ones lie on top.
+#include "lib/maths.glsl"
+
+struct Road {
+    vec3 centre;
+    vec2 half_size;  // across and along
+    vec2 across;     // the unit vector across it, in x and z
+    float tile, relief, camber, tolerance;
+    float texel;     // in metres
+    vec3 markings;   // 1 for each that is painted: centre line, edge lines, crossing
+    float crossing;  // how far along
+};
+
+// What water meets. `height` is in metres above the ground's mean.
+struct Ground {
+    vec3 albedo, normal;
+    float metalness, roughness, porosity, height;
+};
+
+#if ROADS
+uniform Road roads[ROADS];
+uniform sampler2D paint0, paint1, paint2, paint3, relief0, relief1, relief2, relief3;
+
+vec2 turned(Road road, vec2 way) {
+    return vec2(dot(way, road.across), dot(way, vec2(-road.across.y, road.across.x)));
+}
+
+// The share of a pixel, `blur` wide, that a stripe around 0 covers.
+float stripe(float at, float width, float blur) {
+    return saturate((min(at + 0.5 * blur, 0.5 * width) - max(at - 0.5 * blur, -0.5 * width)) / blur);
+}
+
+float stripes(float at, float width, float period, float blur) {
+    float sharp = stripe((fract(at / period) - 0.5) * period, width, blur);
+    return mix(sharp, width / period, saturate(2.0 * blur / period - 0.5));
+}
+
+float painted(Road road, vec2 at, vec2 blur) {
+    float edge = abs(at.x) - road.half_size.x + 0.45, along = at.y - road.crossing;
+    float lines = road.markings.x * stripe(at.x, 0.13, blur.x) * stripes(at.y, 2.5, 6.0, blur.y)
+        + road.markings.y * stripe(edge, 0.11, blur.x);
+    float zebra = stripes(at.x, 0.5, 1.0, blur.x) * stripe(along, 2.8, blur.y) * step(edge, -0.05);
+    return saturate(mix(lines, zebra, road.markings.z * step(abs(along), 2.2)));
+}
+
+#define FETCH(i, paints, reliefs) \
+    if (chosen == i) { paint = textureLod(paints, in_tile, lod); relief = textureLod(reliefs, in_tile, lod); }
+
+// `dx` and `dy` are how far the point moves on the level from one pixel to the next.
+Ground paved(Ground ground, vec3 point, vec2 dx, vec2 dy) {
+    Road road = roads[0];
+    int chosen = -1;
+    for (int i = 0; i < ROADS; i++) {
+        vec3 from = point - roads[i].centre;
+        vec2 beyond = abs(turned(roads[i], from.xz)) - roads[i].half_size;
+        if (max(max(beyond.x, beyond.y), abs(from.y) - roads[i].tolerance) <= 0.0) {
+            road = roads[i];
+            chosen = i;
+        }
+    }
+    vec2 at = turned(road, point.xz - road.centre.xz), in_tile = at / road.tile;
+    // Between the pixel's short and long side: the long one alone would blur a road seen at a slant.
+    float lod = 0.25 * log2(max(dot(dx, dx) * dot(dy, dy), 1e-30)) - log2(road.texel);
+    vec4 paint = vec4(0), relief = vec4(0);
+    FETCH(0, paint0, relief0)
+#if ROADS > 1
+    FETCH(1, paint1, relief1)
+#endif
+#if ROADS > 2
+    FETCH(2, paint2, relief2)
+#endif
+#if ROADS > 3
+    FETCH(3, paint3, relief3)
+#endif
+    if (chosen < 0 || ground.normal.y < 0.8) return ground;
+
+    vec2 blur = abs(turned(road, dx)) + abs(turned(road, dy)) + 1e-3;
+    float line = painted(road, at, blur) * smoothstep(0.25, 0.55, relief.z);  // it misses the hollows
+    vec2 slope = (relief.xy * 255.0 - 128.0) / 127.0 * (1.0 - 0.4 * line);
+    slope = slope.x * road.across + slope.y * vec2(-road.across.y, road.across.x);
+    float crown = 0.2 - square(square(at.x / road.half_size.x));  // 0 on average
+    return Ground(
+        mix(paint.rgb * paint.rgb, vec3(0.72, 0.71, 0.66), line),
+        normalize(ground.normal - vec3(slope.x, 0, slope.y)), 0.0, mix(relief.w, 0.6, line),
+        paint.a * (1.0 - 0.8 * line),
+        point.y - road.centre.y + road.relief * (relief.z - 0.5) + road.camber * crown);
+}
+#else
+Ground paved(Ground ground, vec3 point, vec2 dx, vec2 dy) { return ground; }
+#endif

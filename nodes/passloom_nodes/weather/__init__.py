@@ -1,0 +1,1 @@
+"""Wet roads and rain: road surfaces, wetness, ripples, mirror images, drops and halos."""

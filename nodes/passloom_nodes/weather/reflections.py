@@ -1,0 +1,102 @@
+"""Mirror images in wet ground, from a second view of the scene."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+from passloom.api import Builder, Camera, Image, Param, Shader, Size, Vec3, View, node
+from passloom_nodes.scene.environment import Environment
+from passloom_nodes.scene.gbuffer import GBuffer
+from passloom_nodes.scene.lighting import MAX_SHADOWED, shade, sky_for
+from passloom_nodes.scene.lights import Light
+
+#: The standard deviations of the two blurred copies, in radians.
+_ANGLES = (0.016, 0.07)
+#: How far the mirror view reaches past what level water needs, in half pictures: for tilted water.
+_MARGIN = 0.12
+
+
+def mirrored(view: View, level: float) -> View:
+    """The view from under the plane, cut to the rows that look up through it."""
+
+    def below(point: Vec3) -> Vec3:
+        return point[0], 2 * level - point[1], point[2]
+
+    position, target = below(view.position), below(view.target)
+    x, y, z = (there - here for here, there in zip(position, target, strict=True))
+    width, height = view.lens
+    horizon = -y / max(math.hypot(x, z), 1e-9) / height
+    bottom, top = min(max(horizon, -1), 0.9) - _MARGIN / 2, 1 + _MARGIN
+    half = height * (top - bottom) / 2
+    shift = 0.0, (top + bottom) / (top - bottom)
+    return View(position, target, math.degrees(2 * math.atan(half)), width / half, shift=shift)
+
+
+def _scaled(size: Size, across: float, up: float) -> Size:
+    return max(round(size[0] * across), 1), max(round(size[1] * up), 1)
+
+
+class Reflections(NamedTuple):
+    #: What each pixel mirrors, for Lighting.
+    image: Image
+    #: The scene as the camera under the ground sees it.
+    mirror_view: Image
+
+
+@node("reflections")
+def reflections(
+    g: Builder,
+    gbuffer: GBuffer,
+    lights: Sequence[Light],
+    environment: Environment | None,
+    *,
+    level: Annotated[float, Param("The height of the mirror.", unit="m", slider=(-2, 2))] = 0.0,
+    clearance: Annotated[
+        float, Param("What is lower than this above it is not mirrored.", 0, 1e3, "m", (0, 0.3))
+    ] = 0.01,
+    reach: Annotated[
+        float, Param("Wet ground this far above or below shows it too.", 0, 1e3, "m", (0, 1))
+    ] = 0.2,
+    scale: Annotated[float, Param("The mirror view's width, over the picture's.", 0.05, 2)] = 0.5,
+    shadow_casters: Annotated[
+        int, Param("How many lights cast shadows in the mirror.", 0, MAX_SHADOWED)
+    ] = 1,
+) -> Reflections:
+    """The scene mirrored in wet ground, off the screen too. Wire it into Lighting.
+
+    It is sharp in puddles, and blurred and drawn out on damp ground.
+    """
+    layers = gbuffer.finest
+    view = g.compute(mirrored, layers.view, level)
+    # About half of a picture's rows are below the horizon, and only those are drawn.
+    size = _scaled(g.size, scale, 0.7 * scale)
+    seen = gbuffer.scene.draw(g, view, size, keep=(0, 1, 0, -level - clearance))
+    sharp = shade(
+        g, gbuffer.scene, seen, lights, sky_for(g, environment, lit=bool(lights)),
+        shadow_casters=shadow_casters, shadow_samples=1,
+    )  # fmt: skip
+    common = {"camera": view, "level": level, "depth": seen.depth.sampled("nearest")}
+    soft = g.draw(
+        Shader("weather/smear.frag", {"FIRST": 1, "TAPS": 9}),
+        common | {"image": sharp, "angle": _ANGLES[0]},
+        size=_scaled(size, 0.5, 0.4),
+    )
+    smeared = g.draw(
+        Shader("weather/smear.frag", {"FIRST": 0, "TAPS": 9}),
+        common | {"image": soft, "angle": _ANGLES[1]},
+        size=_scaled(size, 0.35, 0.25),
+    )
+    uniforms = layers.uniforms | {
+        "mirror_camera": view,
+        "sharp": sharp,
+        "soft": soft,
+        "smeared": smeared,
+        "angles": _ANGLES,
+        "level": level,
+        "reach": reach,
+    }
+    texture = g.draw(Shader("weather/reflections.frag", layers.defines), uniforms, size=layers.size)
+    return Reflections(
+        Image(texture, camera=gbuffer.camera, subject=gbuffer.scene, reduced=bool(gbuffer.fine)),
+        Image(sharp, camera=Camera(view), subject=gbuffer.scene, reduced=True),
+    )

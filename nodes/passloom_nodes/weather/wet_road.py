@@ -1,0 +1,52 @@
+"""Paving and wetting a G-buffer."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated
+
+from passloom.api import Builder, Format, Param, Shader, node
+from passloom_nodes.scene.gbuffer import GBuffer
+from passloom_nodes.scene.layers import FORMATS, Layers
+from passloom_nodes.weather import wetness as field
+from passloom_nodes.weather.ripples import Ripples
+from passloom_nodes.weather.road import Road, laid
+
+_OUTPUTS: Mapping[str, Format] = {
+    "normal_roughness": FORMATS["normal_roughness"],
+    "albedo_metalness": FORMATS["albedo_metalness"],
+    "coat": "rgba16f",
+}
+
+
+@node("wet_road")
+def wet_road(
+    g: Builder,
+    gbuffer: GBuffer,
+    roads: Sequence[Road],
+    wetness: field.Wetness | None,
+    ripples: Ripples | None,
+    *,
+    darkening: Annotated[float, Param("How much of wet ground's darkening to show.", 0, 1)] = 1.0,
+    porosity: Annotated[float, Param("Of whatever no road covers.", 0, 1)] = 0.4,
+    damp_roughness: Annotated[float, Param("Of the film on damp ground.", 0, 1)] = 0.32,
+    soaked_roughness: Annotated[float, Param("Of the film at a puddle's edge.", 0, 1)] = 0.14,
+    puddle_roughness: Annotated[float, Param("Of open water.", 0, 1, slider=(0, 0.2))] = 0.02,
+) -> GBuffer:
+    """Lay road surfaces on any G-buffer and coat it with water, for Lighting to shade in two layers.
+
+    Without a `wetness`, it uses that node's defaults.
+    """
+    water = wetness or field.wetness(g, None, None)
+    defines, uniforms = laid(roads)
+    uniforms |= water.uniforms
+    uniforms |= {
+        "darkening": darkening,
+        "porosity": porosity,
+        "film_roughness": (damp_roughness, soaked_roughness, puddle_roughness),
+    }
+
+    def change(layers: Layers) -> Layers:
+        shader = Shader("weather/wet_road.frag", {**layers.defines, **defines, **water.defines})
+        made = g.draw_many(shader, layers.uniforms | uniforms, _OUTPUTS, size=layers.size)
+        return ripples.stirred(g, layers.replaced(made)) if ripples else layers.replaced(made)
+
+    return gbuffer.changed(g, change)

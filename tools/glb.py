@@ -1,0 +1,152 @@
+"""Just enough to model with boxes and lofts, and to write the result as a GLB."""
+
+import json
+import math
+import struct
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+WHITE = (1.0, 1.0, 1.0)
+_TYPES = {"float32": 5126, "uint16": 5123, "uint8": 5121}
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+class Shape:
+    """Coloured triangles by material. Faces are counter-clockwise from the front."""
+
+    def __init__(self) -> None:
+        self.patches: dict[str, list[tuple[np.ndarray, ...]]] = defaultdict(list)
+
+    def add(
+        self,
+        material: str,
+        points: ArrayLike,
+        normals: ArrayLike,
+        color: ArrayLike,
+        triangles: ArrayLike,
+    ) -> None:
+        points = np.reshape(points, (-1, 3))
+        spread = [np.broadcast_to(each, points.shape) for each in (normals, color)]
+        self.patches[material].append((points, *spread, np.array(triangles)))
+
+    def polygon(self, material: str, corners: ArrayLike, color: ArrayLike = WHITE) -> None:
+        """A flat convex face. `color` may have a row for each corner."""
+        points = np.array(corners, float)
+        normal = unit(np.cross(points[1] - points[0], points[2] - points[0]))
+        fan = [(0, i, i + 1) for i in range(1, len(points) - 1)]
+        self.add(material, points, normal, color, fan)
+
+    def box(
+        self,
+        material: str,
+        low: Sequence[float],
+        high: Sequence[float],
+        color: ArrayLike = WHITE,
+        faces: str = "xXyYzZ",
+    ) -> None:
+        """A small letter of `faces` is the side at the axis's low end, and a capital the other."""
+        for face in faces:
+            axis, upper = "xyz".index(face.lower()), face.isupper()
+            corners = np.empty((4, 3))
+            u, v = (axis + 1) % 3, (axis + 2) % 3
+            corners[:, axis] = (high if upper else low)[axis]
+            corners[:, u] = low[u], high[u], high[u], low[u]
+            corners[:, v] = low[v], low[v], high[v], high[v]
+            self.polygon(material, corners if upper else corners[::-1], color)
+
+    def loft(self, material: str, rings: ArrayLike, color: ArrayLike = WHITE) -> None:
+        """A smooth skin over closed rings, each counter-clockwise as seen from the next."""
+        points = np.array(rings, float)
+        count, around = points.shape[:2]
+        tangents = unit(np.roll(points, -1, 1) - points) + unit(points - np.roll(points, 1, 1))
+        normals = unit(np.cross(tangents, np.gradient(points, axis=0)))
+        index = np.arange(count * around).reshape(count, around)
+        beside = np.roll(index, -1, 1)
+        quads = np.stack([index[:-1], beside[:-1], beside[1:], index[1:]], -1).reshape(-1, 4)
+        triangles = np.concatenate([quads[:, :3], quads[:, [0, 2, 3]]])
+        self.add(material, points, normals.reshape(-1, 3), color, triangles)
+
+    def lathe(
+        self,
+        material: str,
+        start: ArrayLike,
+        axis: ArrayLike,
+        profile: Sequence[tuple[float, float]],
+        color: ArrayLike = WHITE,
+        sides: int = 6,
+    ) -> None:
+        """`profile` has a radius for each multiple of `axis` from `start`: (multiple, radius)."""
+        way = np.array(axis, float)
+        across = unit(np.cross(way, np.eye(3)[np.abs(way).argmin()]))
+        turns = np.arange(sides)[:, None] * math.tau / sides
+        circle = np.cos(turns) * across + np.sin(turns) * np.cross(unit(way), across)
+        rings = [start + along * way + max(radius, 1e-3) * circle for along, radius in profile]
+        self.loft(material, rings, color)
+
+
+def write(
+    path: Path,
+    materials: Mapping[str, Mapping[str, Any]],
+    placed: Sequence[tuple[Shape, Sequence[float], float]],
+) -> None:
+    """Each of `placed` is a shape, its position and its turn about +Y in degrees."""
+    data = bytearray()
+    tree: dict[str, Any] = {"asset": {"version": "2.0"}, "bufferViews": [], "accessors": []}
+
+    def accessor(values: np.ndarray, kind: str, **more: Any) -> int:
+        view = {"buffer": 0, "byteOffset": len(data), "byteLength": values.nbytes}
+        data.extend(values.tobytes() + bytes(-values.nbytes % 4))
+        tree["bufferViews"].append(view)
+        index, component = len(tree["accessors"]), _TYPES[values.dtype.name]
+        entry = {"bufferView": index, "componentType": component, "count": len(values)}
+        tree["accessors"].append(entry | {"type": kind} | more)
+        return index
+
+    def primitive(material: str, patches: list[tuple[np.ndarray, ...]]) -> dict[str, Any]:
+        points, normals, colors = (
+            np.concatenate([patch[column] for patch in patches], dtype=np.float32)
+            for column in range(3)
+        )
+        starts = np.cumsum([0, *(len(patch[0]) for patch in patches[:-1])])
+        corners = [patch[3] + start for patch, start in zip(patches, starts, strict=True)]
+        rgba = np.column_stack([colors.clip(0, 1), np.ones(len(colors))])
+        box = {"min": points.min(0).tolist(), "max": points.max(0).tolist()}
+        return {
+            "attributes": {
+                "POSITION": accessor(points, "VEC3", **box),
+                "NORMAL": accessor(normals, "VEC3"),
+                "COLOR_0": accessor(np.round(255 * rgba).astype(np.uint8), "VEC4", normalized=True),
+            },
+            "indices": accessor(np.concatenate(corners).astype(np.uint16).ravel(), "SCALAR"),
+            "material": list(materials).index(material),
+        }
+
+    shapes = list(dict.fromkeys(shape for shape, _, _ in placed))
+    tree["meshes"] = [{"primitives": [primitive(*p) for p in s.patches.items()]} for s in shapes]
+    tree["nodes"] = [
+        {
+            "mesh": shapes.index(shape),
+            "translation": [float(each) for each in position],
+            "rotation": [0, math.sin(math.radians(turn) / 2), 0, math.cos(math.radians(turn) / 2)],
+        }
+        for shape, position, turn in placed
+    ]
+    tree |= {
+        "scenes": [{"nodes": list(range(len(placed)))}],
+        "materials": [{"name": name, **entry} for name, entry in materials.items()],
+        "extensionsUsed": sorted({x for m in materials.values() for x in m.get("extensions", ())}),
+        "buffers": [{"byteLength": len(data)}],
+    }
+    text = json.dumps(tree, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text
+    chunks += struct.pack("<I4s", len(data), b"BIN\0") + data
+    path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
