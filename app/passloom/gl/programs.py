@@ -96,9 +96,8 @@ def explain(log: str, source: Source) -> str:
     messages = []
     for line in lines:
         match = _LOG_LINE.match(line)
-        known = match and int(match[1]) < len(source.files)
-        place = f"{source.files[int(match[1])]}, line {match[2]}" if match and known else ""
-        messages.append(f"{place}: {match[3]}" if match and place else f"{source.file}: {line}")
+        place, text = (source.place(int(match[2])), match[3]) if match else (source.file, line)
+        messages.append(f"{place}: {text}")
     return "\n".join(list(dict.fromkeys(messages))[:_MAX_MESSAGES]) or f"{source.file}: no compile"
 
 

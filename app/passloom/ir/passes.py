@@ -29,17 +29,21 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        """The GLSL. Its `#line` directives number the files as in `files`, for error messages."""
-        parts = (f"#line {c.line} {self.files.index(c.file)}\n{c.text}\n" for c in self.chunks)
-        return "#version 410 core\n" + "".join(parts)
+        return "#version 410 core\n" + "".join(f"{chunk.text}\n" for chunk in self.chunks)
+
+    def place(self, line: int) -> str:
+        """Where a line of `text` was written. Mesa loses `#line`'s file in some of its errors."""
+        first = 2
+        for chunk in self.chunks:
+            last = first + chunk.text.count("\n")
+            if line <= last or chunk is self.chunks[-1]:
+                return f"{chunk.file}, line {chunk.line + max(min(line, last) - first, 0)}"
+            first = last + 1
+        return self.file
 
     @cached_property
     def discards(self) -> bool:
         return "discard" in self.text
-
-    @cached_property
-    def files(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([self.file, *(chunk.file for chunk in self.chunks)]))
 
 
 class Call(NamedTuple):

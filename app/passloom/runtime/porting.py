@@ -12,7 +12,7 @@ import numpy as np
 
 from passloom.compiler.evaluate import Evaluator
 from passloom.files.atomic import replacing
-from passloom.ir.passes import Call, Pass, Recall, Source, Task, Upload
+from passloom.ir.passes import Call, Pass, Recall, Task, Upload
 from passloom.ir.plan import Lifetime
 from passloom.ir.resources import Resource, Texture, Value
 from passloom.runtime.report import Report, Row
@@ -73,7 +73,7 @@ def _step(evaluator: Evaluator, number: int, row: Row, texts: dict[str, str]) ->
     drawing = drawing_of(step, passes)
     # Ids are a stranger's text, and must not choose the place of a file.
     stem = f"{number:03}_" + re.sub(r"[^A-Za-z0-9]+", "_", f"{row.nodes[-1]}_{last.label}")[:60]
-    texts[f"{stem}.vert"], texts[f"{stem}.frag"] = map(_glsl, (drawing.vertex, drawing.fragment))
+    texts[f"{stem}.vert"], texts[f"{stem}.frag"] = drawing.vertex.text, drawing.fragment.text
     state = {
         "vertex": f"{stem}.vert",
         "fragment": f"{stem}.frag",
@@ -85,11 +85,6 @@ def _step(evaluator: Evaluator, number: int, row: Row, texts: dict[str, str]) ->
         "mask": drawing.mask and drawing.mask.id,
     }
     return described | {name: _plain(value, passes) for name, value in state.items()}
-
-
-def _glsl(source: Source) -> str:
-    """Without `#line`, so that another compiler's messages count this file's own lines."""
-    return re.sub(r"(?m)^#line .*\n", "", source.text)
 
 
 def _plain(value: Any, passes: Mapping[str, Pass]) -> Any:
