@@ -1,0 +1,25 @@
+// The radiance of the surfels that are sky. It is blurred as wide as the gaps between rays, so a
+// sun in a photograph reaches every probe in equal measure.
+#include "gi/tables.glsl"
+#include "lib/environment.glsl"
+
+out vec4 result;
+uniform sampler2D samples, normals;
+uniform sampler2D cells;  // mean radiance and solid angle
+uniform int ray_count;
+
+void main() {
+    vec3 way = -own(normals, gl_FragCoord).xyz;
+    bool sky = own(samples, gl_FragCoord).a == 0.0 && way != vec3(0);
+    ivec2 size = textureSize(cells, 0);
+    // A Gaussian whose deviation is 0.7 gaps, and no finer than the patches of sky.
+    float sharpness = min(float(ray_count), 1024.0) / (4.0 * PI * square(0.7));
+    vec4 sum = vec4(0);
+    for (int i = 0; i < (sky ? size.x * size.y : 0); i++) {
+        ivec2 at = ivec2(i % size.x, i / size.x);
+        vec4 cell = texelFetch(cells, at, 0);
+        float cosine = dot(way, environment_direction((vec2(at) + 0.5) / vec2(size)));
+        sum += cell.a * exp(max(sharpness * (cosine - 1.0), -60.0)) * vec4(cell.rgb, 1);
+    }
+    result = sum / max(sum.a, 1e-30);
+}

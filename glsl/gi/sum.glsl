@@ -1,0 +1,1 @@
+vec4 pixel(vec4 first, vec4 second) { return first + second; }

@@ -1,0 +1,129 @@
+"""Meshes, ready for rays: what colour a ray meets, and whether that is a hole."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from passloom.files.model import Part
+from passloom_nodes.scene.mesh import world_triangles
+
+from . import bvh
+
+#: The columns of a row of hits. The normal faces the ray; BACK is 1 for the inside of a surface.
+TRAVEL, NORMAL, ALBEDO, EMISSION, BACK, SIDE, COLUMNS = 0, 1, 4, 7, 10, 11, 12
+#: A ray that has passed this many holes counts as having got through.
+_MOST_HOLES = 32
+_BYTES = np.arange(256) / 255
+_LINEAR = np.where(_BYTES < 0.04045, _BYTES / 12.92, ((_BYTES + 0.055) / 1.055) ** 2.4)
+_WHITE = np.full((1, 1, 4), 255, np.uint8)
+
+
+class Surfaces(NamedTuple):
+    #: For each triangle: its unit normal; three vertices and a material.
+    normals: np.ndarray
+    triangles: np.ndarray
+    #: For each vertex: u, v and its RGBA times the material's.
+    vertices: np.ndarray
+    #: For each material: emission and alpha cutoff; the start, width and height of its two maps.
+    factors: np.ndarray
+    maps: np.ndarray
+    texels: np.ndarray
+
+
+class Model(NamedTuple):
+    tree: bvh.Tree
+    surfaces: Surfaces
+
+
+def indexed(placed: Sequence[tuple[Part, np.ndarray]]) -> Model:
+    """Of parts, each with the matrix that puts it in the world."""
+    corners = world_triangles(placed)
+    normals = np.cross(*(corners[:, i].astype(float) - corners[:, 0] for i in (1, 2)))
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
+    triangles, vertices, factors, maps = [], [], [], []
+    images: dict[int, tuple[int, np.ndarray]] = {}
+    first_vertex = first_texel = 0
+    for number, (part, _) in enumerate(placed):
+        material, own = part.material, part.triangles.astype(np.int32)
+        triangles.append(np.c_[own + first_vertex, np.full(len(own), number, np.int32)])
+        vertices.append(np.c_[part.uvs, part.colors * np.float32(material.base_color)])
+        factors.append([*material.emission, material.alpha_cutoff])
+        first_vertex += len(part.positions)
+        for given in (material.base_color_map, material.emission_map):
+            image = _WHITE if given is None else given
+            if id(image) not in images:
+                images[id(image)] = first_texel, image.reshape(-1, 4)
+                first_texel += image.shape[0] * image.shape[1]
+            maps.append([images[id(image)][0], image.shape[1], image.shape[0]])
+    surfaces = Surfaces(
+        normals.astype(np.float32),
+        np.concatenate(triangles),
+        np.concatenate(vertices, dtype=np.float32),
+        np.array(factors, np.float32),
+        np.array(maps),
+        np.concatenate([texels for _, texels in images.values()]),
+    )
+    return Model(bvh.build(corners), surfaces)
+
+
+def cast(model: Model, origins: np.ndarray, ways: np.ndarray, hits: np.ndarray) -> None:
+    """Replace each hit by that with the model, where the model is nearer."""
+    rays, passed = np.arange(len(ways)), np.zeros(len(ways), np.float32)
+    for _ in range(_MOST_HOLES):
+        found, meetings = bvh.nearest(model.tree, origins, ways, hits[rays, TRAVEL] - passed)
+        holes = _describe(model.surfaces, found, meetings, ways, rays, passed, hits)
+        if not holes.any():
+            return
+        rays, origins, ways = rays[holes], origins[holes], ways[holes]
+        step = meetings[holes, 0] + 1e-5 * (meetings[holes, 0] + abs(origins).max(axis=1))
+        origins, passed = origins + ways * step[:, None], passed[holes] + step
+
+
+@njit(inline="always", error_model="numpy")
+def _texel(maps: np.ndarray, map: int, u: float, v: float) -> int:
+    start, width, height = maps[map, 0], maps[map, 1], maps[map, 2]
+    if width * height == 1:
+        return start
+    return start + math.floor((1 - v) * height) % height * width + math.floor(u * width) % width
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _describe(
+    surfaces: Surfaces,
+    found: np.ndarray,
+    meetings: np.ndarray,
+    ways: np.ndarray,
+    rays: np.ndarray,
+    passed: np.ndarray,
+    hits: np.ndarray,
+) -> np.ndarray:
+    """Fill in the rows `rays` of the hits, and say which rays met a hole instead."""
+    normals, triangles, vertices, factors, maps, texels = surfaces
+    holes, blend = np.zeros(len(found), np.bool_), np.empty(6, np.float32)
+    for i in range(len(found)):
+        triangle, ray = found[i], rays[i]
+        if triangle < 0:
+            continue
+        a, b, c = triangles[triangle, 0], triangles[triangle, 1], triangles[triangle, 2]
+        material = triangles[triangle, 3]
+        for k in range(6):
+            blend[k] = vertices[a, k] + meetings[i, 1] * (vertices[b, k] - vertices[a, k])
+            blend[k] += meetings[i, 2] * (vertices[c, k] - vertices[a, k])
+        paint = _texel(maps, 2 * material, blend[0], blend[1])
+        glow = _texel(maps, 2 * material + 1, blend[0], blend[1])
+        if blend[5] * _BYTES[texels[paint, 3]] < factors[material, 3]:
+            holes[i] = True
+            continue
+        along = 0.0
+        for k in range(3):
+            along += normals[triangle, k] * ways[i, k]
+        for k in range(3):
+            hits[ray, NORMAL + k] = -normals[triangle, k] if along > 0 else normals[triangle, k]
+            hits[ray, ALBEDO + k] = blend[2 + k] * _LINEAR[texels[paint, k]]
+            hits[ray, EMISSION + k] = factors[material, k] * _LINEAR[texels[glow, k]]
+        hits[ray, TRAVEL], hits[ray, BACK] = passed[i] + meetings[i, 0], along > 0
+        hits[ray, SIDE] = 0
+    return holes

@@ -1,0 +1,63 @@
+"""The nodes that turn probes into images."""
+
+from typing import Annotated, Literal, get_args
+
+from passloom.api import Builder, Image, Param, PassloomError, node
+from passloom_nodes.gi.volume import LeakControl, ProbeVolume
+from passloom_nodes.scene.gbuffer import GBuffer
+
+Quantity = Literal["radiance", "albedo", "normal", "position", "sky"]
+_PANORAMA = (512, 256)
+
+
+@node("sh_interpolate", title="SH Interpolate", category="Probes")
+def sh_interpolate(
+    g: Builder,
+    probes: ProbeVolume,
+    gbuffer: GBuffer,
+    *,
+    normal_weights: Annotated[
+        bool, Param("Fade out the probes that are behind a surface.")
+    ] = LeakControl.normal_weights,
+    visibility: Annotated[
+        bool, Param("Leave out the probes that cannot see the point.")
+    ] = LeakControl.visibility,
+    offset: Annotated[
+        float, Param("Look this far off the surface, in probe spacings.", 0, 1)
+    ] = LeakControl.offset,
+    bend: Annotated[
+        bool, Param("Bend that offset toward the eye, which leads out of corners.")
+    ] = LeakControl.bend,
+) -> Image:
+    """Irradiance from the sky and all bounces at each pixel, blended from eight probes.
+
+    Wire it to the `irradiance` of Lighting. The parameters stop leaks; turn them off to see how.
+    """
+    control = LeakControl(normal_weights, visibility, offset, bend)
+    texture = probes.irradiance(g, gbuffer.finest, control)
+    supersampled = gbuffer.fine is not None
+    return Image(texture, camera=gbuffer.camera, subject=gbuffer.scene, reduced=supersampled)
+
+
+@node("probe_view", category="Probes")
+def probe_view(
+    g: Builder,
+    probes: ProbeVolume,
+    *,
+    probe: Annotated[int, Param("Its row in the probes' table; -1 for the middle one.", -1)] = -1,
+    show: Annotated[Quantity, Param("What to show of each surfel.")] = "radiance",
+) -> Image:
+    """The surfels that one probe sees, all around it, by latitude and longitude."""
+    baked = probes.surfels
+    x, y, z = baked.lattice.counts
+    if probe >= baked.fan.probes:
+        raise PassloomError(f"probe must be below {baked.fan.probes}, not {probe}")
+    uniforms = {name: getattr(baked, name) for name in ("links", "samples", "normals", "albedos")}
+    uniforms |= baked.fan.uniforms(g) | {
+        "radiance": probes.radiance,
+        "box": baked.lattice.box,
+        "probe": probe if probe >= 0 else x // 2 + x * (y // 2 + y * (z // 2)),
+        "show": get_args(Quantity).index(show),
+    }
+    texture = g.draw("gi/probe_view.frag", uniforms, size=_PANORAMA)
+    return Image(texture, display=show not in ("radiance", "albedo"))

@@ -1,0 +1,96 @@
+"""Relighting: light the surfels, bounce that light between them, and project it at the probes."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from passloom.api import Builder, Format, Param, Shader, Texture, node
+from passloom_nodes.gi.bake import SAMPLES, Surfels
+from passloom_nodes.gi.volume import HARMONICS, LeakControl, ProbeVolume
+from passloom_nodes.scene.environment import Environment, or_grey
+from passloom_nodes.scene.layers import Receivers
+from passloom_nodes.scene.lighting import MAX_SHADOWED, shadows
+from passloom_nodes.scene.lights import Light
+
+#: A round of bouncing uses about this many of each probe's rays. The last gather uses all of
+#: them, and averages the rounds' noise away.
+_ROUND_RAYS = 128
+#: Summing the series takes the last round, and those two and four before it; see gi/series.glsl.
+_SERIES_ROUNDS = 5
+_FORMAT: Format = "rgba32f"
+
+
+def _first_light(
+    g: Builder, baked: Surfels, lights: Sequence[Light], sky: Environment, strengths: dict[str, Any]
+) -> Texture:
+    """What leaves each surfel before any bounce between them."""
+    size = baked.albedos.size
+    tables = {"samples": baked.samples, "normals": baked.normals}
+    uniforms = tables | {"cells": sky.cells, "ray_count": baked.fan.rays}
+    skylight = g.draw("gi/sky.frag", uniforms, size=size, format=_FORMAT)
+    receivers = Receivers(baked.samples, baked.normals)
+    defines, uniforms = shadows(g, baked.scene, receivers, lights, MAX_SHADOWED, 1)
+    uniforms |= tables | strengths
+    uniforms |= {"skylight": skylight, "albedos": baked.albedos, "emissions": baked.emissions}
+    shader = Shader("gi/direct.frag", defines | {"SAMPLES": SAMPLES})
+    return g.draw(shader, uniforms, size=size, format=_FORMAT)
+
+
+@node("probe_relight", category="Probes")
+def probe_relight(
+    g: Builder,
+    surfels: Surfels,
+    lights: Sequence[Light],
+    environment: Environment | None,
+    *,
+    sky_strength: Annotated[float, Param("Scales the sky's light.", 0, 100, slider=(0, 2))] = 1.0,
+    bounce_strength: Annotated[
+        float, Param("Scales what surfaces reflect, at each bounce.", 0, 10, slider=(0, 2))
+    ] = 1.0,
+    mode: Annotated[
+        Literal["converged", "spread"],
+        Param("All bounces on each frame, or one more on each frame, which suits moving lights."),
+    ] = "converged",
+    rounds: Annotated[
+        int, Param("Bounces that are followed. From 5 on, all the rest are estimated.", 0, 64)
+    ] = 6,
+) -> ProbeVolume:
+    """Light the probes with lights, the sky, glowing surfaces and their bounces.
+
+    It runs again when a light changes, and not when the camera moves.
+    """
+    baked, size = surfels, surfels.albedos.size
+    earlier = g.earlier_texture(size, _FORMAT, restart_on=baked.fan) if mode == "spread" else None
+    strengths = {"sky_strength": sky_strength, "bounce_strength": bounce_strength}
+    first = _first_light(g, baked, lights, or_grey(g, environment, 0.0), strengths)
+    rays = baked.fan.uniforms(g)
+    rays |= {"links": baked.links, "places": baked.places, "facings": baked.facings}
+    tables = {name: getattr(baked, name) for name in ("samples", "normals", "openings", "albedos")}
+
+    def gathered(bounced: Texture | None, stride: int) -> ProbeVolume:
+        radiance = g.map("gi/sum.glsl", [first, bounced], format=_FORMAT) if bounced else first
+        harmonics = g.draw_many(
+            "gi/gather.frag",
+            rays | {"radiance": radiance, "stride": stride},
+            dict.fromkeys(HARMONICS, _FORMAT),
+            size=baked.places.size,
+        )
+        return ProbeVolume(baked, radiance, harmonics)
+
+    def bounce(volume: ProbeVolume) -> Texture:
+        uniforms = volume.uniforms(LeakControl()) | tables | {"bounce_strength": bounce_strength}
+        return g.draw("gi/bounce.frag", uniforms, size=size, format=_FORMAT)
+
+    def converged() -> Texture | None:
+        # A power of two, since a Fibonacci number would pick rays along one arm of the spiral.
+        stride = 1 << (baked.fan.rays // _ROUND_RAYS).bit_length() - 1
+        history: list[Texture] = []
+        for _ in range(rounds):
+            history.append(bounce(gathered(history[-1] if history else None, stride)))
+        if rounds < _SERIES_ROUNDS:
+            return history[-1] if history else None
+        return g.map("gi/series.glsl", history[-_SERIES_ROUNDS::2], format=_FORMAT)
+
+    volume = gathered(earlier if earlier and g.frame else converged(), 1)
+    if earlier:
+        g.remember(earlier, bounce(volume))
+    return volume

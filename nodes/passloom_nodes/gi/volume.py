@@ -1,0 +1,79 @@
+"""The ProbeVolume port, and looking its light up."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from passloom.api import Bounds, Builder, Camera, Image, Port, Shader, Size, Texture
+from passloom_nodes.gi import spheres
+from passloom_nodes.gi.bake import Surfels
+from passloom_nodes.scene.layers import Layers
+
+#: The outputs of gi/gather.frag. Each of the first six holds a coefficient's RGB, and their
+#: alphas hold the RGB of two more.
+HARMONICS = tuple(f"harmonics{index}" for index in range(7))
+
+
+@dataclass(frozen=True)
+class LeakControl:
+    """As a uniform, it fills `LeakControl` of gi/lookup.glsl, which explains the fields."""
+
+    normal_weights: bool = True
+    visibility: bool = True
+    offset: float = 0.2
+    bend: bool = True
+
+
+@dataclass(frozen=True)
+class ProbeVolume(Port):
+    """Nine coefficients of radiance a colour at each probe."""
+
+    surfels: Surfels
+    #: What leaves each surfel.
+    radiance: Texture
+    harmonics: Mapping[str, Texture]
+
+    tint: ClassVar[str] = "#f5d76e"
+
+    @classmethod
+    def default_name(cls) -> str:
+        return "probes"
+
+    def uniforms(self, control: LeakControl) -> dict[str, Any]:
+        """For a shader that includes gi/lookup.glsl."""
+        baked = self.surfels
+        own = {"lattice": baked.lattice, "places": baked.places, "nearness": baked.nearness}
+        return {**own, **self.harmonics, "control": control}
+
+    def irradiance(self, g: Builder, layers: Layers, control: LeakControl) -> Texture:
+        shader = Shader("gi/interpolate.frag", layers.defines)
+        return g.draw(shader, layers.uniforms | self.uniforms(control), size=layers.size)
+
+    def bounds(self) -> Bounds:
+        return self.surfels.bounds()
+
+    def preview(self, g: Builder, size: Size, camera: Camera | None) -> Image:
+        view = (camera or Camera.framing(g, self.bounds(), size)).view
+        layers = self.surfels.scene.draw(g, view, size)
+        arriving = self.irradiance(g, layers, LeakControl())
+        lit = Image(g.map("gi/reflected.glsl", [arriving, layers.albedo_metalness]))
+        radius = spheres.PROBE_RADIUS * self.surfels.lattice.spacing
+        return spheres.over(g, lit, layers, self.surfels.places, radius, "lit", self.harmonics)
+
+    def contents(self, g: Builder) -> Any:
+        tables = [g.readback(self.harmonics[name]) for name in HARMONICS]
+        return g.compute(_listed, self.surfels.arrays, tables)
+
+
+def _listed(arrays: Mapping[str, np.ndarray], tables: list[np.ndarray]) -> dict[str, np.ndarray]:
+    places = arrays["places"]
+    texels = np.stack(tables, axis=2).reshape(-1, len(tables), 4)[: len(places)]
+    harmonics = np.concatenate([texels[..., :3], texels[:, :6, 3].reshape(-1, 2, 3)], axis=1)
+    return {
+        "positions": places[:, :3],
+        "used": places[:, 3] > 0,
+        "mean_radiance": harmonics[:, 0] / np.float32(np.sqrt(4 * np.pi)),
+        "harmonics": harmonics,
+    }
