@@ -37,13 +37,15 @@ float sdf_distance(vec3 p) { return sdf_sample(p).distance; }
 // The least length that 32-bit floats resolve well around a point.
 float sdf_grain(vec3 p) { return 1e-6 * (greatest(abs(p)) + sdf_extent.size); }
 
+vec3 sdf_tetrahedron(int i) { return vec3(i & 1, i >> 1, (i ^ (i >> 1)) & 1) * 2.0 - 1.0; }
+
 // The gradient and the distance, from the corners of a tetrahedron that reaches `radius` along
 // each axis. Where not `wanted`, it returns nonsense sooner.
 vec4 sdf_slope(vec3 p, float radius, bool wanted) {
     vec4 sum = vec4(0);
     int i = sdf_zero;
     do {
-        vec3 corner = vec3(i & 1, i >> 1, (i ^ (i >> 1)) & 1) * 2.0 - 1.0;
+        vec3 corner = sdf_tetrahedron(i);
         sum += vec4(corner, 1) * sdf_distance(p + corner * radius);
     } while (++i < 4 && wanted);
     return 0.25 * vec4(sum.xyz / radius, sum.w);

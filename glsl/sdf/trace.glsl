@@ -60,7 +60,7 @@ SdfHit sdf_trace(vec3 origin, vec3 direction, vec2 span, vec2 tolerance) {
     vec4 slope = sdf_slope(p, max(0.5 * close, 20.0 * sdf_grain(p)), marched);
     // One step of Newton's method takes out most of what the tolerance left.
     float along = dot(slope.xyz, direction);
-    if (marched) t -= clamp(slope.w * along / (along * along + 1e-3), -4.0 * close, 4.0 * close);
+    if (marched) t -= clamp(slope.w * along / (along * along + 1e-4), -8.0 * close, 8.0 * close);
     p = origin + direction * t;
     SdfSample s = sdf_sample(p);
     return SdfHit(

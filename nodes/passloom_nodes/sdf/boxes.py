@@ -45,16 +45,13 @@ def moved(box: Bounds | None, matrix: np.ndarray, offset: Vec3) -> Bounds | None
 
 
 def radius_about_y(box: Bounds) -> float:
-    x, _, z = np.abs(box).max(axis=0)
-    return math.hypot(x, z)
+    (left, _, back), (right, _, front) = box
+    return math.hypot(max(-left, right), max(-back, front))
 
 
-def spun(box: Bounds | None) -> Bounds | None:
-    """Around the box at every angle about the y axis."""
-    if box is None:
-        return None
-    radius = radius_about_y(box)
-    return (-radius, box[0][1], -radius), (radius, box[1][1], radius)
+def spun(box: Bounds | None, radius: float) -> Bounds | None:
+    """Around a cylinder on the y axis that is as high as the box."""
+    return box and ((-radius, box[0][1], -radius), (radius, box[1][1], radius))
 
 
 def rotation_matrix(degrees: Vec3) -> np.ndarray:

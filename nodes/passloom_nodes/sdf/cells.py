@@ -60,7 +60,7 @@ def _cells(corners: bytes, spheres: bool, smoothness: float, budget: float) -> C
         levels += 1
     side = float(finest * 2**levels)
     counts = np.ceil(extent / side).astype(int)
-    places = np.indices(counts, np.int32).reshape(3, 1, -1)
+    places: np.ndarray = np.indices(counts, np.int32).reshape(3, 1, -1)
     lengths = np.full(places.shape[2], low.shape[1])
     members = np.tile(np.arange(low.shape[1], dtype=np.int32), len(lengths))
     for level in range(levels + 1):

@@ -87,7 +87,6 @@ def field_of(root: Term) -> Field:
         size=boxes.diagonal(ends) or 1.0,
         steps=min(steps, MAX_STEPS),
     )
-    generated = {"sdf/tree.glsl": writer.text(), **writer.files}
     defines = {
         "SDF_NUMBERS": len(writer.rows),
         "SDF_TABLE_BITS": TABLE_BITS,
@@ -95,4 +94,4 @@ def field_of(root: Term) -> Field:
     }
     numbers, table = np.array(writer.rows, np.float32), writer.table.texels()
     rows = np.array(planes, np.float32)
-    return Field(defines, generated, numbers, table, rows, extent)
+    return Field(defines, writer.files(), numbers, table, rows, extent)

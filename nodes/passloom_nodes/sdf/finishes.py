@@ -75,4 +75,5 @@ def sdf_material(
 ) -> Sdf:
     """Give all of a shape one material."""
     paint = material(albedo, roughness, metalness, emission)
-    return Sdf(around(shape.term, "finish", "material", paint, shape.term.box))
+    inner = shape.term
+    return Sdf(around(inner, "finish", "material", paint, inner.box, girth=inner.girth))

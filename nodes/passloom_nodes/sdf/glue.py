@@ -1,6 +1,6 @@
 """A tree as GLSL that holds no numbers, and as the tables that hold them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -39,8 +39,8 @@ class Writer:
         self.table: Table = outer.table if outer else Table()
         #: The text of the functions that this one calls, by name, callees first.
         self.functions: dict[str, str] = outer.functions if outer else {}
-        #: The files of custom shapes.
-        self.files: dict[str, str] = outer.files if outer else {}
+        #: The files of each custom shape, by the one to include.
+        self.customs: dict[str, Mapping[str, str]] = outer.customs if outer else {}
         self.rows: list[Row] = []
         #: The most rounds of loops that one call takes.
         self.rounds = 0
@@ -53,9 +53,11 @@ class Writer:
         body = "".join(f"    {line}\n" for line in [*self._lines, f"return {result};"])
         self.functions.setdefault(name, f"SdfSample {name}({parameters}) {{\n{body}}}\n")
 
-    def text(self) -> str:
-        includes = [f'#include "{name}"\n' for name in self.files]
-        return "".join([*includes, *self.functions.values()])
+    def files(self) -> dict[str, str]:
+        """The texts of sdf/tree.glsl and of what it includes."""
+        includes = [f'#include "{name}"\n' for name in self.customs]
+        files = {name: text for each in self.customs.values() for name, text in each.items()}
+        return files | {"sdf/tree.glsl": "".join([*includes, *self.functions.values()])}
 
     def _read(self, rows: Sequence[Row]) -> str:
         first = len(self.rows)
@@ -74,8 +76,8 @@ class Writer:
         if term.role == "repeat":
             return self._repeat(term, point)
         self.rounds += term.rounds
-        if term.code:
-            self.files.update([term.code])
+        if term.files:
+            self.customs.setdefault(f"sdf/{term.name}.glsl", term.files)
         listed = [row(self.table.add(term.listed), len(term.listed))] if term.listed else []
         arguments = ", ".join(filter(None, [point, self._read([*term.rows, *listed])]))
         if term.role == "shape":

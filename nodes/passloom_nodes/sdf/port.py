@@ -7,8 +7,20 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from passloom.api import Bounds, Builder, Call, Format, Size, Texture, Value, Vec2, View
-from passloom_nodes.scene.geometry import Casters, Grid, Plane, Scene
+from passloom.api import (
+    Bounds,
+    Builder,
+    Call,
+    Camera,
+    Format,
+    Image,
+    Size,
+    Texture,
+    Value,
+    Vec2,
+    View,
+)
+from passloom_nodes.scene.geometry import Casters, Grid, Plane, Scene, studio
 from passloom_nodes.scene.layers import FORMATS, Layers, Receivers
 from passloom_nodes.scene.lights import Light
 from passloom_nodes.sdf.field import Field, field_of
@@ -58,6 +70,14 @@ class Sdf(Scene):
         made = g.draw_many(shader, field.uniforms(g) | uniforms, outputs, size=size)
         steps = made.pop("steps")
         return Layers(view, **made), steps
+
+    def preview(self, g: Builder, size: Size, camera: Camera | None) -> Image:
+        if camera:
+            return super().preview(g, size, camera)
+        view = Camera.framing(g, self.bounds(), size).view
+        shader, uniforms = self.field.shader("sdf/thumbnail.frag"), self.field.uniforms(g)
+        made = g.draw_many(shader, uniforms | {"camera": view}, FORMATS, size=size)
+        return studio(g, Layers(view, **made))
 
     def visibility(self, g: Builder, receivers: Receivers, casters: Casters) -> Texture:
         # A call for each light gives each its own allowance of loop rounds.

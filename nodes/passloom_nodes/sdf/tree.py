@@ -3,7 +3,8 @@
 A term knows its digests and sizes from those of its children, so nothing here walks the tree.
 """
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -46,8 +47,10 @@ class Term:
     paint: tuple[Row, ...] = field(default=(), compare=False)
     #: The rounds of the term's own loop.
     rounds: int = field(default=0, compare=False)
-    #: The name and text of a file that defines the function, if glsl/sdf/ does not.
-    code: tuple[str, str] | None = field(default=None, compare=False)
+    #: For a function that is not in glsl/sdf/: texts by name, of which sdf/<name>.glsl defines it.
+    files: Mapping[str, str] = field(default_factory=dict, compare=False)
+    #: The solid's greatest distance from the y axis, where that is known better than from `box`.
+    girth: float = field(default=math.inf, compare=False)
 
     #: A digest of everything, and the only field that comparisons and other digests see.
     key: bytes = field(init=False)
@@ -66,7 +69,7 @@ class Term:
             )
         singles, crowds = self.grouped()
         spelled = [*singles, *(crowd[0] for crowd in crowds)]
-        code = (self.name, self.code, len(singles), [each.form for each in spelled])
+        code = (self.name, len(singles), [each.form for each in spelled])
         numbers = (self.rows, self.listed, self.paint, self.box, self.step, self.rounds)
         form = xxh3_128_digest(repr(code).encode())
         keys = b"".join(child.key for child in self.children)
@@ -74,6 +77,7 @@ class Term:
             key=xxh3_128_digest(form + repr(numbers).encode() + keys),
             form=form,
             terms=terms,
+            girth=min(self.girth, boxes.radius_about_y(self.box)) if self.box else self.girth,
             spelled=1 + sum(each.spelled for each in spelled),
         )
 
@@ -116,16 +120,19 @@ def around(
     *,
     stretch: float = 1.0,
     rounds: int = 0,
+    girth: float = math.inf,
 ) -> Term:
     """An operator on one shape, which makes its field up to `stretch` times as steep."""
-    step = child.step / stretch
-    return Term(role, name, tuple(rows), (child,), box, child.endless, step, rounds=rounds)
+    endless, step = child.endless, child.step / stretch
+    return Term(role, name, tuple(rows), (child,), box, endless, step, rounds=rounds, girth=girth)
 
 
 def placed(child: Term, position: Vec3, rotation: Vec3, scale: float = 1.0) -> Term:
     matrix = boxes.rotation_matrix(rotation)
     rows = [row(*axis / scale, at) for axis, at in zip(matrix.T, position, strict=True)]
-    return around(child, "warp", "place", rows, boxes.moved(child.box, matrix * scale, position))
+    box, upright = boxes.moved(child.box, matrix * scale, position), abs(matrix[1, 1]) == 1
+    girth = child.girth * scale + math.hypot(position[0], position[2]) if upright else math.inf
+    return around(child, "warp", "place", rows, box, girth=girth)
 
 
 def offset_box(box: Bounds | None, offset: float) -> Bounds | None:
@@ -142,7 +149,10 @@ def blend(
     name: str, children: Sequence[Term], smoothness: float, box: Bounds | None, endless: bool
 ) -> Term:
     step = min(child.step for child in children)
-    return Term("blend", name, (seam(smoothness),), tuple(children), box, endless, step)
+    girth = max(child.girth for child in children)
+    girth += OFFSET_MARGIN * bulge(smoothness, len(children))
+    rows = (seam(smoothness),)
+    return Term("blend", name, rows, tuple(children), box, endless, step, girth=girth)
 
 
 def union(children: Sequence[Term], smoothness: float = 0.0) -> Term:

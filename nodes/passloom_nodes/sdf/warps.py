@@ -9,7 +9,7 @@ from passloom.api import Bounds, Builder, Param, PassloomError, Vec3, merged_bou
 from passloom_nodes.sdf import boxes
 from passloom_nodes.sdf.parameters import TINY, ZERO, Rotation, length
 from passloom_nodes.sdf.port import Sdf
-from passloom_nodes.sdf.tree import around, placed, row, seam
+from passloom_nodes.sdf.tree import OFFSET_MARGIN, around, bulge, offset_box, placed, row, seam
 
 Symmetric = Annotated[
     bool,
@@ -36,7 +36,7 @@ def sdf_transform(
 ) -> Sdf:
     """Scale and rotate a shape about the origin, then move it."""
     moved = placed(shape.term, position, rotation, scale)
-    return Sdf(around(moved, "finish", "scale", [row(scale)], moved.box))
+    return Sdf(around(moved, "finish", "scale", [row(scale)], moved.box, girth=moved.girth))
 
 
 @node("sdf_mirror", title="Mirror", category="SDF")
@@ -95,8 +95,9 @@ def sdf_polar_repeat(
     alone = count == 1 or (not smoothness and (symmetric or shape.term.name == "sphere"))
     tested = 1 if alone else 2
     rows = [seam(smoothness, tested), row(math.tau / count, math.atan2(z, x), 0.5 * alone)]
-    box = boxes.grown(boxes.spun(shape.term.box), smoothness / 2)
-    return Sdf(around(shape.term, "repeat", "polar_repeat", rows, box, rounds=tested))
+    box = offset_box(boxes.spun(shape.term.box, shape.term.girth), bulge(smoothness, 2))
+    girth = shape.term.girth + OFFSET_MARGIN * bulge(smoothness, 2)
+    return Sdf(around(shape.term, "repeat", "polar_repeat", rows, box, rounds=tested, girth=girth))
 
 
 @node("sdf_twist", title="Twist", category="SDF")
@@ -107,11 +108,11 @@ def sdf_twist(
     rate: Annotated[float, Param("Turn for each metre up.", unit="°/m", slider=(-360, 360))] = 90.0,
 ) -> Sdf:
     """Wring a shape about the y axis."""
-    box = _ending(shape)
-    shear = abs(math.radians(rate)) * boxes.radius_about_y(box)
+    girth = shape.term.girth
+    box, shear = boxes.spun(_ending(shape), girth), abs(math.radians(rate)) * girth
     stretch = (shear + math.hypot(shear, 2)) / 2  # the greatest singular value of that shear
     rows = [row(math.radians(rate))]
-    return Sdf(around(shape.term, "warp", "twist", rows, boxes.spun(box), stretch=stretch))
+    return Sdf(around(shape.term, "warp", "twist", rows, box, stretch=stretch, girth=girth))
 
 
 @node("sdf_bend", title="Bend", category="SDF")

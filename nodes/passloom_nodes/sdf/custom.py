@@ -1,0 +1,107 @@
+"""A shape from the user's own distance function."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+from xxhash import xxh3_64_hexdigest
+
+from passloom.api import Builder, Code, NodeType, Param, PassloomError, Vec3, node
+from passloom_nodes.custom.code import (
+    CodeFile,
+    Declared,
+    Folder,
+    declared_in,
+    following,
+    template,
+    written,
+)
+from passloom_nodes.custom.ports import Bindings, with_ports
+from passloom_nodes.sdf import boxes
+from passloom_nodes.sdf.embedding import ENTRY, Embedded, embedded
+from passloom_nodes.sdf.parameters import (
+    CLAY,
+    ZERO,
+    Albedo,
+    Emission,
+    Metalness,
+    Position,
+    Rotation,
+    Roughness,
+    length,
+)
+from passloom_nodes.sdf.port import Sdf
+from passloom_nodes.sdf.tree import Term, material, placed, row
+
+_START = template("sdf/start.glsl")
+#: The rounds of loops that one call of the user's function is allowed for.
+_ROUNDS = 64
+
+
+def _with_controls(base: NodeType, declared: Declared) -> NodeType:
+    return replace(base, parameters=with_ports(base, declared).parameters)
+
+
+def _glue(name: str, code: Embedded, uniforms: Declared) -> str:
+    """A shape's function that sets the uniforms from rows, and cuts the solid off at its box."""
+    files = [*code.libraries, *code.files]
+    rows = "".join(f", vec4 sdf_{index}" for index in range(len(uniforms)))
+    lines = [
+        *(f'#include "{file}"' for file in files),
+        f"float sdf_{name}(vec3 p, vec4 box{rows}) {{",
+        *(f"    {code.names[u.name]} = {u.type}(sdf_{i});" for i, u in enumerate(uniforms)),
+        f"    return max({code.names[ENTRY]}(p), sdf_box(p, box));",
+        "}",
+    ]
+    return "\n".join(lines)
+
+
+@node(
+    "sdf_custom",
+    title="Custom SDF",
+    category="SDF",
+    adapt=following(_with_controls, lambda p: [written(p["path"], p["code"], p["folder"])]),
+)
+def sdf_custom(
+    g: Builder,
+    /,
+    *,
+    path: CodeFile = "",
+    code: Annotated[Code, Param("GLSL that defines: float distance(vec3 p)")] = _START,
+    folder: Folder = "",
+    bounds: Annotated[Vec3, length("The sides of a box that cuts it off.", usual=4)] = (2, 2, 2),
+    step_factor: Annotated[
+        float, Param("Lower it where the function overstates distances and shows holes.", 0.01, 1)
+    ] = 1.0,
+    position: Position = ZERO,
+    rotation: Rotation = ZERO,
+    albedo: Albedo = CLAY,
+    roughness: Roughness = 0.5,
+    metalness: Metalness = 0.0,
+    emission: Emission = ZERO,
+    **values: Any,
+) -> Sdf:
+    """A shape from your own GLSL function. Its uniforms are controls.
+
+    Declare `uniform float time` or `uniform int frame` to animate it.
+    """
+    shader = written(path, code, folder, name=f"code of {g.node}")
+    uniforms = tuple(each for each in declared_in(g, shader) if each.storage == "uniform")
+    for each in uniforms:
+        if not each.numeric or each.name in ("resolution", "iteration", "jitter"):
+            raise PassloomError(f"a distance function cannot have the uniform {each.name!r}")
+    numbers = Bindings(g, sdf_custom, [uniforms], values).uniforms()
+    own = embedded(g.source(shader).chunks)
+    name = "custom_" + xxh3_64_hexdigest("".join(own.files.values()).encode())
+    half = np.divide(bounds, 2).tolist()
+    shape = Term(
+        "shape",
+        name,
+        (row(*half), *(row(*np.ravel(numbers[each.name])) for each in uniforms)),
+        box=boxes.centred(*half),
+        step=step_factor,
+        paint=material(albedo, roughness, metalness, emission),
+        rounds=_ROUNDS,
+        files={**own.files, f"sdf/{name}.glsl": _glue(name, own, uniforms)},
+    )
+    return Sdf(placed(shape, position, rotation))

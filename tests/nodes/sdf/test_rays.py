@@ -1,0 +1,205 @@
+"""Drawing, tracing, shadows and baking."""
+
+import numpy as np
+import pytest
+
+import passloom
+from passloom.api import View
+from passloom.gl.device import Device
+from passloom_nodes.scene.geometry import Casters, Grid
+from passloom_nodes.scene.layers import Receivers
+from passloom_nodes.scene.lights import point_light, spot_light, sun
+from scenes import build, camera_rays, example, read, sphere_depth
+
+EYE, TARGET, SIZE = np.array([0.5, 2.0, 4.0]), np.array([0.0, 0.6, 0.0]), (64, 48)
+ROOM = {
+    "box": ("sdf_box", {"size": (4, 4, 4)}),
+    "room": ("sdf_shell", {"thickness": 0.01}, {"shape": "box"}),
+}
+UP = (0, 1, 0)
+
+
+def ball_on_ground(scale=1.0, height=1.0):
+    return {
+        "ball": (
+            "sdf_sphere",
+            {"position": (0, height * scale, 0), "radius": scale, "albedo": (1, 0, 0)},
+        ),
+        "ground": ("sdf_plane", {"albedo": (0, 1, 0)}),
+        "world": ("sdf_union", {}, {"shapes": ["ball", "ground"]}),
+    }
+
+
+def drawn(scale=1.0, **params):
+    return build(
+        **ball_on_ground(scale),
+        camera=("camera", {"position": EYE * scale, "target": TARGET * scale, "fov": 50}),
+        raymarch=("sdf_raymarch", params, {"shape": "world", "camera": "camera"}),
+    )
+
+
+def directions(count):
+    vectors = np.random.default_rng(8).normal(size=(count, 3))
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def visibility(probe, nodes, points, lights):
+    def question(g, sdf):
+        receivers = Receivers(probe.table(g, points), probe.table(g, [UP] * len(points)))
+        chosen = g.constant(tuple(range(len(lights))))
+        return g.readback(sdf.visibility(g, receivers, Casters(tuple(lights), chosen, len(lights))))
+
+    return probe.ask(nodes, question)[0, :, : len(lights)]
+
+
+def depth_from(probe, nodes, view, keep=None):
+    def question(g, sdf):
+        return g.readback(sdf.draw(g, g.constant(view), (32, 32), keep).depth)
+
+    return probe.ask(nodes, question)[..., 0]
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1, 300])
+def test_a_ball_on_the_ground_is_right_at_any_scale(scale):
+    found, rays = read(drawn(scale), size=SIZE), camera_rays(EYE, TARGET, 50, SIZE)
+    ball = sphere_depth(EYE, rays, UP, 1)
+    truth = np.minimum(ball, np.where(rays[..., 1] < 0, -EYE[1] / rays[..., 1], np.inf))
+    right = np.isclose(found["depth"] / scale, np.nan_to_num(truth, posinf=0), rtol=2e-4)
+    assert right.mean() > 0.998
+    on_ball, on_ground = right & (ball < np.inf), right & (truth < ball)
+    normals = EYE + rays[on_ball] * ball[on_ball, None] - UP
+    assert found["normal"][on_ball] == pytest.approx(normals, abs=0.01)
+    assert (found["normal"][on_ground] == UP).all()
+    assert (found["albedo"][on_ball][:, :3] == (1, 0, 0)).all()
+    assert (found["albedo"][on_ground][:, :3] == (0, 1, 0)).all()
+    away = np.linalg.norm(EYE + rays[on_ground] * truth[on_ground, None], axis=1)
+    assert found["occlusion"][on_ground][away > 1.5].min() > 0.99
+    assert found["occlusion"][on_ground][away < 0.5].max() < 0.9
+
+
+def test_steps_and_slice_show_the_field():
+    with passloom.Renderer(drawn(), SIZE) as renderer:
+        steps, contours = renderer.read("raymarch.steps"), renderer.read("raymarch.slice")
+    assert steps[0, 0] == 1 and steps.max() > 10
+    inside, outside = contours[20, 32], contours[10, 5]
+    assert inside[2] > inside[0] and outside[0] > outside[2]
+
+
+def test_supersampling_smooths_the_picture_and_leaves_the_depth():
+    pictures, depths = [], []
+    for supersample in (False, True):
+        graph = drawn(supersample=supersample)
+        graph.connect("raymarch", graph.add("lighting") + ".gbuffer")
+        with passloom.Renderer(graph, SIZE) as renderer:
+            pictures.append(renderer.read("lighting"))
+            depths.append(renderer.read("raymarch.depth"))
+    mixed = [
+        ((p[..., 0] - p[..., 2] > 0.1) & (p[..., 1] - p[..., 2] > 0.1)).sum() for p in pictures
+    ]
+    assert mixed[0] == 0 < mixed[1]
+    assert (depths[0] == depths[1]).all()
+
+
+def test_a_parallel_view_gives_heights(probe):
+    depth = depth_from(probe, ball_on_ground(), View((0, 5, 0), (0, 0, 0), parallel=2))
+    radius = np.hypot(*(np.indices((32, 32)) - 15.5) / 8)
+    heights = np.where(radius < 1, 1 + np.sqrt(abs(1 - radius**2)), 0)
+    assert 5 - depth == pytest.approx(heights, abs=2e-3)
+
+
+def test_the_keep_plane_hides_what_is_beyond_it(probe):
+    below, above = (View((0, y, 0), (0, 0, 0), parallel=2) for y in (-5, 5))
+    mirrored = depth_from(probe, ball_on_ground(height=2), below, keep=(0, 1, 0, 0))
+    assert mirrored[16, 16] == pytest.approx(6, abs=0.01) and mirrored[0, 0] == 0
+    cut = depth_from(probe, ball_on_ground(height=2), above, keep=(0, 1, 0, -0.5))
+    assert cut[16, 16] == pytest.approx(2, abs=0.01) and cut[0, 0] == 0
+
+
+def test_rays_from_inside_find_the_way_out(probe):
+    rays = directions(200)
+    distance, inside = probe.trace(ball_on_ground(height=2), [(0, 2, 0)] * 200, rays)
+    assert inside.all() and distance == pytest.approx(1, abs=1e-3)
+    distance, inside = probe.trace(ball_on_ground(height=2), [(0, -1, 0)] * 200, rays)
+    rising = rays[:, 1] > 0.1
+    assert inside.all() and np.isinf(distance[rays[:, 1] < 0]).all()
+    assert distance[rising] == pytest.approx(1 / rays[rising, 1], rel=2e-3)
+
+
+def test_a_ray_leaves_the_surface_that_it_starts_on(probe):
+    rays = directions(200)
+    assert np.isinf(probe.trace({"ball": ("sdf_sphere",)}, rays / 2, rays)[0]).all()
+
+
+def test_no_ray_leaves_a_closed_room(probe):
+    rays = directions(1000)
+    distance, inside = probe.trace(ROOM, np.zeros((1000, 3)), rays)
+    assert not inside.any() and distance == pytest.approx(1.995 / abs(rays).max(1), abs=5e-3)
+
+
+def test_a_shadow_is_black_in_its_core_and_fades_steadily(probe):
+    points = np.linspace((0, 0, 0), (2, 0, 0), 81)
+    lights = [sun(None, direction=UP, angle=angle) for angle in (0, 10)]
+    hard, soft = visibility(probe, ball_on_ground(height=3), points, lights).T
+    assert not hard[:40].any() and (hard[41:] == 1).all()
+    assert not soft[:40].any() and soft[-1] == 1 and (np.diff(soft) >= 0).all()
+    assert ((soft > 0.05) & (soft < 0.95)).sum() > 10
+
+
+def test_no_light_enters_a_closed_room(probe):
+    points = np.random.default_rng(9).uniform(-1.99, 1.99, (500, 3))
+    points[:250, 1] = -1.995
+    lights = [
+        sun(None, angle=30),
+        sun(None, direction=(1, 0.02, 0), angle=0),
+        point_light(None, position=(0, 2.2, 0), radius=0.1),
+        spot_light(None, position=(0, 9, 0), direction=(0, -1, 0)),
+    ]
+    assert not visibility(probe, ROOM, points, lights).any()
+
+
+def test_neither_a_bulb_nor_what_is_behind_it_shades_its_lamp(probe):
+    nodes = ROOM | {
+        "bulb": ("sdf_sphere", {"position": (0, 1.8, 0), "radius": 0.1}),
+        "both": ("sdf_union", {}, {"shapes": ["room", "bulb"]}),
+    }
+    floor = np.linspace((-1, -1.995, 0), (1, -1.995, 1), 30)
+    lamp = point_light(None, position=(0, 1.8, 0), radius=0.1)
+    assert (visibility(probe, nodes, floor, [lamp]) == 1).all()
+
+
+def test_baked_distances_are_indexed_by_x_y_z(probe):
+    grid = Grid((-1.5, -0.5, -1.0), 0.125, (25, 17, 9))
+    found = probe.ask(ball_on_ground(), lambda g, sdf: sdf.distances(g, grid, 1.0))
+    points = np.moveaxis(np.indices(grid.counts), 0, -1) * grid.cell + grid.origin
+    truth = np.minimum(np.linalg.norm(points - UP, axis=-1) - 1, points[..., 1])
+    assert found.dtype == np.float32 and found == pytest.approx(truth, abs=1e-5)
+
+
+def test_a_thumbnail_frames_its_shape(probe):
+    nodes = {"ring": ("sdf_torus", {"position": (40, 0, 0), "albedo": (1, 0, 0)})}
+    picture = probe.ask(nodes, lambda g, sdf: g.readback(sdf.preview(g, (48, 48), None).texture))
+    red = picture[..., 0] > picture[..., 2] + 0.05
+    assert red.mean() > 0.1 and not red[[0, -1]].any() and not red[:, [0, -1]].any()
+
+
+@pytest.mark.parametrize("name", ["sdf_blobs", "ice_cream"])
+def test_no_number_of_an_sdf_node_compiles_anything(name, monkeypatch):
+    programs, fetch = set(), Device._program
+
+    def noting(device, *key):
+        programs.add(program := fetch(device, *key))
+        return program
+
+    monkeypatch.setattr(Device, "_program", noting)
+    graph = example(name)
+    with passloom.Renderer(graph, (24, 16)) as renderer:
+        before, known = renderer.read(), set(programs)
+        for id, node in graph.nodes.items():
+            for key, parameter in node.description.parameters.items():
+                if node.type.startswith("sdf_") and parameter.numeric:
+                    value = np.array(graph.get(f"{id}.{key}"))
+                    graph.set(
+                        f"{id}.{key}", value + 1 if parameter.kind == "int" else value * 0.9 + 0.1
+                    )
+        assert (renderer.read() != before).any()
+    assert programs == known
