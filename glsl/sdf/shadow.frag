@@ -6,42 +6,69 @@
 
 uniform Light light;
 uniform vec4 channel;  // 1 in the channel that this light fills
-uniform float care;    // samples across a penumbra
+uniform float care;    // more takes shorter steps through a penumbra
 
 in vec2 uv;
 out vec4 result;
 
-float visibility(Receiver receiver) {
+// Less of the cone than this counts as none.
+const float BLACK = 0.02;
+
+struct Cone {
+    vec3 origin, direction;
+    float lift;     // of the origin above its surface
+    float opening;  // the radius gained for each metre
+    float reach;
+    float clear;
+    // Of the march through one box:
+    bool going;
+    float t, end, step_factor;
+    int steps;
+};
+
+Cone toward_light(Receiver receiver) {
     float lift = max(0.5 * receiver.footprint, 50.0 * sdf_grain(receiver.point));
     vec3 origin = receiver.point + receiver.normal * lift;
     Arrival arriving = arrival(light, origin);
-    vec3 direction = arriving.toward;
     // The bulb may be a shape of the scene, so the ray stops short of it.
-    float bulb = light.place.w > 0.0 ? arriving.distance - 1.05 * light.size - lift : SDF_NOWHERE;
-    float reach = min(bulb, 1e3 * (sdf_extent.size + length(origin)));
-    bool lit = receiver.there && dot(receiver.normal, direction) > -0.1
+    float reach = min(arriving.distance - 1.05 * light.size - lift, 1e3 * (sdf_size + length(origin)));
+    bool lit = receiver.there && dot(receiver.normal, arriving.toward) > -0.1
         && greatest(arriving.irradiance) > 0.0
         && sdf_with_planes(SDF_NOTHING, origin).distance > 0.0
-        && sdf_first_plane(origin, direction).w > reach;
-
+        && sdf_first_plane(origin, arriving.toward).w > reach;
     // The penumbra lies wholly outside the hard shadow, and is as wide as the light appears.
     float opening = clamp(2.0 * arriving.width, 1e-3, 1.0);
-    vec3 farthest = max(abs(sdf_extent.low - origin), abs(sdf_extent.high - origin));
-    vec2 box = sdf_span(origin, direction, opening * min(length(farthest), reach));
-    float t = max(box.x, 0.0), end = min(box.y, reach), clear = 1.0;
-    bool going = lit && t < end;
-    int steps = 0;
-    do {
-        vec3 p = origin + direction * t;
-        float d = sdf_tree(p).distance;
-        float radius = max(min(opening * t, bulb - t), 1e-20);
-        clear = going ? min(clear, d < 0.1 * lift ? 0.0 : d / radius) : clear;
-        // The least of widely spaced samples shows as bands, so steps shorten in a penumbra.
-        t += min(sdf_safe_step(p, d), max(d - 0.5 * radius, d * 4.0 / care));
-        going = going && t < end && clear > 0.02;
-    } while (++steps < sdf_extent.steps && going);
-    // A ray that runs out of steps has not been shown to reach the light.
-    return lit && !going ? smoothstep(0.02, 1.0, clear) : 0.0;
+    return Cone(origin, arriving.toward, lift, opening, reach, float(lit), false, 0.0, 0.0, 0.0, 0);
 }
 
-void main() { result = 1.0 - channel * (1.0 - visibility(receiver_at(uv))); }
+void enter(inout Cone cone, SdfRegion region) {
+    vec3 farthest = max(abs(region.low - cone.origin), abs(region.high - cone.origin));
+    float widest = cone.opening * min(length(farthest), cone.reach);
+    vec2 box = sdf_span(region, cone.origin, cone.direction, widest);
+    cone.t = max(box.x, 0.0);
+    cone.end = min(box.y, cone.reach);
+    cone.going = region.step_factor > 0.0 && cone.t < cone.end && cone.clear > BLACK;
+    cone.step_factor = region.step_factor;
+    cone.steps = 0;
+}
+
+void advance(inout Cone cone, float distance) {
+    float radius = max(min(cone.opening * cone.t, cone.reach - cone.t), 1e-20);
+    // A ray that runs out of steps has not been shown to reach the light.
+    bool blocked = distance < 0.1 * cone.lift || ++cone.steps >= sdf_steps;
+    cone.clear = blocked ? 0.0 : min(cone.clear, distance / radius);
+    // The least of widely spaced samples shows as bands, so steps shorten in a penumbra.
+    cone.t += min(distance * cone.step_factor, max(distance - 0.5 * radius, distance * 4.0 / care));
+    cone.going = cone.t < cone.end && cone.clear > BLACK;
+}
+
+SdfSample rest(vec3 p) { return sdf_tree(p, true); }
+
+#define MARCH(part, region) enter(cone, region); if (cone.going) do advance(cone, part(cone.origin + cone.direction * cone.t).distance); while (cone.going);
+
+void main() {
+    Cone cone = toward_light(receiver_at(uv));
+    SDF_EACH_PART(MARCH)
+    MARCH(rest, sdf_rest)
+    result = 1.0 - channel * (1.0 - smoothstep(BLACK, 1.0, cone.clear));
+}

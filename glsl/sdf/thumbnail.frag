@@ -7,7 +7,7 @@ in vec2 uv;
 
 void main() {
     PixelRay ray = pixel_ray(uv);
-    vec2 box = sdf_span(ray.origin, ray.direction, 1e-3 * sdf_extent.size);
+    vec2 box = sdf_span(sdf_whole, ray.origin, ray.direction, 1e-3 * sdf_size);
     float plane = sdf_first_plane(ray.origin, ray.direction).w, horizon = sdf_horizon(ray.origin);
     float t = max(box.x, 0.0), end = min(box.y, horizon), close;
     vec3 gradient = vec3(0);
@@ -20,8 +20,8 @@ void main() {
         vec3 p = ray.origin + ray.direction * t + offset * close;
         s = sdf_sample(p);
         gradient += offset * s.distance;
-        if (corner >= 0 || s.distance < close || ++steps >= sdf_extent.steps) corner++;
-        else t += sdf_safe_step(p, s.distance);
+        if (corner >= 0 || s.distance < close || ++steps >= sdf_steps) corner++;
+        else t += s.distance * sdf_whole.step_factor;
     } while (corner < 4 && min(t, plane) < horizon);
     depth = corner == 4 && t < horizon ? t * ray.depth_per_metre : 0.0;
     normal_roughness = vec4(sdf_direction(gradient / close), s.emission_roughness.a);

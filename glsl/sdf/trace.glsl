@@ -12,65 +12,98 @@ struct SdfHit {
     int steps;
 };
 
-struct SdfMarch {
-    bool found, inside;
-    vec4 plane;  // the normal of the plane that was hit and 1, or else 0
-    float distance;
+// A ray marches through each part's box in turn, and then through that of the rest.
+struct SdfRay {
+    vec3 origin, direction;
+    vec2 span, tolerance;
+    bool inside, found;
+    float nearest;  // the hit so far, or else where to stop
     int steps;
+    // Of the march through one box:
+    bool going;
+    float t, end, step_factor;
+    float last_distance, last_step;
+    int last_allowed;
 };
 
+vec3 sdf_point(SdfRay ray) { return ray.origin + ray.direction * ray.t; }
+
+// From inside, the way out depends on all parts together.
+void sdf_turn_inside(inout SdfRay ray) {
+    ray.inside = ray.going = true;
+    ray.found = false;
+    ray.t = ray.span.x;
+    ray.end = ray.nearest = ray.span.y;
+    ray.step_factor = sdf_whole.step_factor;
+}
+
+void sdf_enter(inout SdfRay ray, SdfRegion region) {
+    vec2 box = sdf_span(region, ray.origin, ray.direction, 2.0 * ray.tolerance.x + 1e-3 * sdf_size);
+    ray.t = max(ray.span.x, box.x);
+    ray.end = min(ray.nearest, box.y);
+    ray.going = region.step_factor > 0.0 && ray.t < ray.end && !ray.inside;
+    ray.step_factor = region.step_factor;
+    ray.last_distance = ray.last_step = 0.0;
+    ray.last_allowed = ray.steps + sdf_steps;
+}
+
+void sdf_advance(inout SdfRay ray, float distance) {
+    if (distance < 0.0 && ray.t == ray.span.x && !ray.inside) {
+        sdf_turn_inside(ray);
+        return;
+    }
+    float close = ray.tolerance.x + ray.tolerance.y * ray.t, fall = ray.last_distance - distance;
+    // Close to a surface that the ray is leaving is no hit. A ray that runs out of steps is
+    // creeping along one.
+    bool arrived = (distance < close && fall >= 0.0) || ++ray.steps >= ray.last_allowed;
+    // A secant step takes out most of what the tolerance leaves.
+    float secant = distance * min(ray.last_step / max(fall, 1e-30), 8.0);
+    ray.last_step = arrived ? secant : max(distance * ray.step_factor, close);
+    ray.last_distance = distance;
+    ray.t += ray.last_step;
+    if (arrived && ray.t < ray.nearest) {
+        ray.found = true;
+        ray.nearest = max(ray.t, ray.span.x);
+    }
+    ray.going = !arrived && ray.t < ray.end;
+}
+
+#define SDF_MARCH(part, region) sdf_enter(ray, region); if (ray.going) do sdf_advance(ray, part(sdf_point(ray)).distance); while (ray.going && !ray.inside);
+
 // Follows a ray over `span`. A surface counts as hit within tolerance.x + tolerance.y * distance.
-SdfMarch sdf_march(vec3 origin, vec3 direction, vec2 span, vec2 tolerance) {
+SdfHit sdf_trace(vec3 origin, vec3 direction, vec2 span, vec2 tolerance) {
     tolerance = max(tolerance, vec2(sdf_grain(origin), 2e-6));
     // A ray that starts on a surface belongs to the side that it heads for.
     span.x += 4.0 * (tolerance.x + 2e-6 * span.x);
     vec3 start = origin + direction * span.x;
-    bool buried = sdf_with_planes(SDF_NOTHING, start).distance < 0.0;
     vec4 plane = sdf_first_plane(start, direction);
     plane.w += span.x;
-    vec2 box = sdf_span(origin, direction, 2.0 * tolerance.x + 1e-3 * sdf_extent.size);
-    float t = buried ? span.x : max(span.x, box.x);
-    float end = min(span.y, min(box.y, plane.w));
-    float side = 0.0, last = 0.0;
-    bool found, going;
-    int steps = 0;
-    do {
-        vec3 p = origin + direction * t;
-        SdfSample tree = sdf_tree(p);
-        if (steps == 0) side = buried || (tree.distance < 0.0 && t == span.x) ? -1.0 : 1.0;
-        float d = side > 0.0 ? tree.distance : -sdf_with_planes(tree, p).distance;
-        float close = tolerance.x + tolerance.y * t;
-        // Close to a surface that the ray is leaving is no hit.
-        found = d < close && d <= last;
-        t += found ? d : max(sdf_safe_step(p, d), close);
-        last = d;
-        going = t < (side > 0.0 ? end : span.y);
-    } while (++steps < sdf_extent.steps && going && !found);
-    // A ray that runs out of steps is creeping along a surface.
-    if (going) return SdfMarch(true, side < 0.0, vec4(0), max(t, span.x), steps);
-    bool on_plane = side > 0.0 && plane.w < span.y;
-    return SdfMarch(on_plane, side < 0.0, vec4(plane.xyz, 1), min(plane.w, span.y), steps);
-}
+    bool buried = sdf_with_planes(SDF_NOTHING, start).distance < 0.0;
+    SdfRay ray = SdfRay(
+        origin, direction, span, tolerance, buried, false, min(span.y, plane.w), 0,
+        false, 0.0, 0.0, 0.0, 0.0, 0.0, 0);
 
-SdfHit sdf_trace(vec3 origin, vec3 direction, vec2 span, vec2 tolerance) {
-    SdfMarch march = sdf_march(origin, direction, span, tolerance);
-    float t = march.distance, close = tolerance.x + tolerance.y * t;
-    vec3 p = origin + direction * t;
-    bool marched = march.plane.w == 0.0;
-    vec4 slope = sdf_slope(p, max(0.5 * close, 20.0 * sdf_grain(p)), marched);
-    // One step of Newton's method takes out most of what the tolerance left.
-    float along = dot(slope.xyz, direction);
-    if (marched) t -= clamp(slope.w * along / (along * along + 1e-4), -8.0 * close, 8.0 * close);
-    p = origin + direction * t;
-    SdfSample s = sdf_sample(p);
+    SDF_EACH_PART(SDF_MARCH)
+    sdf_enter(ray, sdf_rest);
+    if (ray.inside) sdf_turn_inside(ray);
+    if (ray.going) do {
+        vec3 p = sdf_point(ray);
+        SdfSample s = sdf_tree(p, !ray.inside);
+        sdf_advance(ray, ray.inside ? -sdf_with_planes(s, p).distance : s.distance);
+    } while (ray.going);
+
+    bool found = ray.found || (!ray.inside && plane.w < span.y);
+    vec3 p = origin + direction * ray.nearest, normal;
+    float radius = max(0.5 * (tolerance.x + tolerance.y * ray.nearest), 20.0 * sdf_grain(p));
+    SdfSample s = sdf_survey(p, radius, ray.found, normal);
     return SdfHit(
-        march.found, march.inside, t, p, marched ? sdf_direction(slope.xyz) : march.plane.xyz,
+        found && span.x < span.y, ray.inside, ray.nearest, p, ray.found ? normal : plane.xyz,
         s.albedo_metalness.rgb, s.emission_roughness.rgb, s.emission_roughness.a,
-        s.albedo_metalness.a, march.steps);
+        s.albedo_metalness.a, ray.steps);
 }
 
 // Where endless shapes end, for a ray from this point.
-float sdf_horizon(vec3 origin) { return 1e4 * (sdf_extent.size + length(origin)); }
+float sdf_horizon(vec3 origin) { return 1e4 * (sdf_size + length(origin)); }
 
 // For any ray with a unit direction. Call it once in a shader's run: that is what the limit on
 // steps allows for.

@@ -15,7 +15,7 @@ import numpy as np
 
 from passloom_nodes.sdf.tree import Term
 
-CELLS_PER_MEMBER = 1000
+CELLS_PER_MEMBER = 400
 MAX_CELLS = 100_000
 #: Halving stops before it would test more pairs of a cell and a member than this.
 MAX_PAIRS = 3_000_000
@@ -37,10 +37,9 @@ class Cells:
     members: np.ndarray
 
 
-def cells_for(members: Sequence[Term], smoothness: float, share: float = 1.0) -> Cells:
-    """`share` is this crowd's part of the cells that one union may have."""
+def cells_for(members: Sequence[Term], smoothness: float) -> Cells:
     corners = np.array([member.box for member in members], np.float64)
-    budget = min(CELLS_PER_MEMBER * len(members), MAX_CELLS * share)
+    budget = min(CELLS_PER_MEMBER * len(members), MAX_CELLS)
     return _cells(corners.tobytes(), members[0].name == "sphere", smoothness, budget)
 
 

@@ -1,6 +1,6 @@
 """Putting an SDF into a shader."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from passloom.api import Builder, PassloomError, Shader, Vec3
+from passloom.api import Builder, PassloomError, Shader, Vec3, merged_bounds
 from passloom_nodes.sdf import boxes, rewriting
 from passloom_nodes.sdf.glue import TABLE_BITS, Writer
 from passloom_nodes.sdf.tree import Term
 
 #: llvmpipe ends all loops after 65,535 rounds in one pixel. The rest is for the including shader.
 MAX_ROUNDS = 63_000
-MIN_STEPS, MAX_STEPS = 32, 384
-#: Evaluations of the field after a march: the normal, the material and the occlusion.
-SHADING_SAMPLES = 10
+MIN_STEPS, MAX_STEPS = 20, 384
+#: Evaluations of the field besides steps: for the normal, the occlusion and idle marches.
+SHADING_SAMPLES = 12
 #: The 16 KB that every driver allows a uniform block.
 MAX_NUMBERS = 1024
 #: Beyond this, 32-bit floats cannot number the table's rows.
@@ -26,16 +26,17 @@ _EVERYWHERE = boxes.centred(1e15, 1e15, 1e15)
 
 
 @dataclass(frozen=True)
-class Extent:
-    """As a uniform, it fills `SdfExtent` of sdf/field.glsl, which explains the fields."""
+class Region:
+    """As a uniform, it fills `SdfRegion` of sdf/parts.glsl."""
 
     low: Vec3
     high: Vec3
-    rough_low: Vec3
-    rough_high: Vec3
     step_factor: float
-    size: float
-    steps: int
+
+    @classmethod
+    def around(cls, terms: Sequence[Term]) -> "Region":
+        box = merged_bounds(_EVERYWHERE if term.endless else term.box for term in terms)
+        return cls(*(box or _EVERYWHERE), min((term.step for term in terms), default=0.0))
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,12 @@ class Field:
     numbers: np.ndarray
     table: np.ndarray
     planes: np.ndarray
-    extent: Extent
+    whole: Region
+    rest: Region
+    #: The diagonal of the bounds, in metres.
+    size: float
+    #: The most that a ray may take through one region.
+    steps: int
 
     def shader(self, file: str | Path, defines: Mapping[str, int | str] | None = None) -> Shader:
         return Shader(file, {**self.defines, **(defines or {})}, self.generated)
@@ -60,38 +66,46 @@ class Field:
             "SdfNumbers": g.buffer(self.numbers),
             "sdf_table": g.upload(self.table, "rgba32f").sampled("nearest"),
             "sdf_planes": self.planes,
-            "sdf_extent": self.extent,
+            "sdf_whole": self.whole,
+            "sdf_rest": self.rest,
+            "sdf_size": self.size,
+            "sdf_steps": self.steps,
             "sdf_zero": 0,
         }
 
 
 @lru_cache(maxsize=8)
 def field_of(root: Term) -> Field:
-    rest, planes = rewriting.without_planes(rewriting.compact(root))
-    writer = Writer()
-    writer.define("sdf_tree", rest)
+    division, writer = rewriting.Division(rewriting.compact(root)), Writer()
+    writer.define("sdf_tree", division.root, "vec3 p, bool only_rest")
     if len(writer.rows) > MAX_NUMBERS or writer.table.length > MAX_ROWS:
         raise PassloomError("its SDF has too many numbers; put like shapes into one union")
-    # A sample also takes a round of the loop that it is in, and one for each plane.
-    steps = MAX_ROUNDS // (writer.rounds + 2 + len(planes) // 3) - SHADING_SAMPLES
+    planes = division.planes or [rewriting.NO_PLANE] * 3
+    # A step also takes a round of each march's own loop, and one for each plane.
+    rounds = writer.rounds + rewriting.MAX_PARTS + rewriting.MAX_PLANES + 2
+    # The march through the rest runs the loops of all parts again.
+    marches = 2 if division.apart and division.rest else 1
+    steps = (MAX_ROUNDS // rounds - SHADING_SAMPLES) // marches
     if steps < MIN_STEPS:
         raise PassloomError(
-            f"its SDF tests {writer.rounds:,} shapes, copies or edges at one point, and the limit "
-            f"is about {MAX_ROUNDS // (MIN_STEPS + SHADING_SAMPLES):,}"
+            f"its SDF tests {writer.rounds:,} shapes, copies or edges at one point, which leaves "
+            f"rays fewer than {MIN_STEPS} steps"
         )
-    ends = rest.box or boxes.centred(0, 0, 0)
-    extent = Extent(
-        *(_EVERYWHERE if rewriting.is_endless(rest) else ends),
-        *(rewriting.rough_box(rest, _EVERYWHERE) or ends),
-        step_factor=rest.step,
-        size=boxes.diagonal(ends) or 1.0,
-        steps=min(steps, MAX_STEPS),
-    )
     defines = {
         "SDF_NUMBERS": len(writer.rows),
         "SDF_TABLE_BITS": TABLE_BITS,
         "SDF_PLANES": len(planes) // 3,
     }
-    numbers, table = np.array(writer.rows, np.float32), writer.table.texels()
-    rows = np.array(planes, np.float32)
-    return Field(defines, writer.files(), numbers, table, rows, extent)
+    box = division.root.box or boxes.centred(0, 0, 0)
+    rest_ends = not any(term.endless for term in division.rest)
+    return Field(
+        defines,
+        writer.files(),
+        numbers=np.array(writer.rows, np.float32),
+        table=writer.table.texels(),
+        planes=np.array(planes, np.float32),
+        whole=Region(*(box if rest_ends else _EVERYWHERE), root.step),
+        rest=Region.around(division.rest),
+        size=boxes.diagonal(box) or 1.0,
+        steps=min(steps, MAX_STEPS),
+    )

@@ -46,9 +46,10 @@ class Writer:
         self.rounds = 0
         self._address = "sdf_row(at + {})" if outer else "sdf_numbers[{}]"
         self._lines: list[str] = []
+        self._parts: list[str] = []
         self._names = count()
 
-    def define(self, name: str, term: Term, parameters: str = "vec3 p") -> None:
+    def define(self, name: str, term: Term, parameters: str) -> None:
         result = self._term(term, "p")
         body = "".join(f"    {line}\n" for line in [*self._lines, f"return {result};"])
         self.functions.setdefault(name, f"SdfSample {name}({parameters}) {{\n{body}}}\n")
@@ -57,7 +58,8 @@ class Writer:
         """The texts of sdf/tree.glsl and of what it includes."""
         includes = [f'#include "{name}"\n' for name in self.customs]
         files = {name: text for each in self.customs.values() for name, text in each.items()}
-        return files | {"sdf/tree.glsl": "".join([*includes, *self.functions.values()])}
+        parts = f"#define SDF_EACH_PART(DO) {' '.join(self._parts)}\n"
+        return files | {"sdf/tree.glsl": "".join([*includes, *self.functions.values(), parts])}
 
     def _read(self, rows: Sequence[Row]) -> str:
         first = len(self.rows)
@@ -73,6 +75,8 @@ class Writer:
         """Write the lines for a term, and return the variable that holds its sample."""
         if term.role == "blend":
             return self._blend(term, point)
+        if term.role == "part":
+            return self._part(term, point)
         if term.role == "repeat":
             return self._repeat(term, point)
         self.rounds += term.rounds
@@ -91,13 +95,20 @@ class Writer:
     def _blend(self, term: Term, point: str) -> str:
         seam = self._let("vec4", self._read(term.rows))
         singles, crowds = term.grouped()
-        total = sum(map(len, crowds))
-        parts = [self._crowd(c, point, seam, term.smoothness, len(c) / total) for c in crowds]
+        parts = [self._crowd(c, point, seam, term.smoothness) for c in crowds]
         for child in singles:
             parts.append(self._term(child, point))
         for part in parts[1:]:
             self._lines.append(f"{parts[0]} = sdf_{term.name}({parts[0]}, {part}, {seam});")
         return parts[0]
+
+    def _part(self, term: Term, point: str) -> str:
+        name, region = f"sdf_part_{len(self._parts)}", f"sdf_region({self._read(term.rows)})"
+        self._parts.append(f"DO({name}, {region})")
+        outer_lines, self._lines = self._lines, []
+        self.define(name, term.children[0], "vec3 p")
+        self._lines = outer_lines
+        return self._let("SdfSample", f"sdf_part({name}({point}), only_rest, {region})")
 
     def _repeat(self, term: Term, point: str) -> str:
         """The first row is the seam between copies, with the count of those to test."""
@@ -112,16 +123,14 @@ class Writer:
         self.rounds = before + term.rounds * (1 + self.rounds - before)
         return result
 
-    def _crowd(
-        self, members: Sequence[Term], point: str, seam: str, smoothness: float, share: float
-    ) -> str:
+    def _crowd(self, members: Sequence[Term], point: str, seam: str, smoothness: float) -> str:
         function = f"sdf_member_{members[0].form.hex()[:12]}"
         writers = [Writer(self) for _ in members]
         for writer, member in zip(writers, members, strict=True):
             writer.define(function, member, "vec3 p, int at")
         first = self.table.add([each for writer in writers for each in writer.rows])
 
-        cells = cells_for(members, smoothness, share)
+        cells = cells_for(members, smoothness)
         entries = np.zeros((len(cells.members), 4), np.float32)
         entries[:, 0] = first + cells.members * len(writers[0].rows)
         start = self.table.add(entries)

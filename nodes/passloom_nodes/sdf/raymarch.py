@@ -41,7 +41,7 @@ def sdf_raymarch(
     `steps` shows where rays work hardest, and `slice` shows the field itself.
     """
     field = shape.field
-    ambient = occlusion, occlusion_reach or _REACH * field.extent.size
+    ambient = occlusion, occlusion_reach or _REACH * field.size
     layers, steps = shape.march(g, camera.view, g.size, ambient=ambient)
     fine = None
     if supersample:
@@ -50,7 +50,7 @@ def sdf_raymarch(
     axis = "xyz".index(slice_axis)
     level = float(boxes.middle(shape.bounds())[axis]) + slice_offset
     plane = (*(float(each == axis) for each in range(3)), -level)
-    uniforms = {"plane": plane, "interval": _CONTOURS * field.extent.size}
+    uniforms = {"plane": plane, "interval": _CONTOURS * field.size}
     shader = field.shader("sdf/slice.frag", layers.defines)
     contours = g.draw(shader, field.uniforms(g) | layers.uniforms | uniforms)
     views = (Image(texture, camera=camera, subject=shape) for texture in (steps, contours))

@@ -2,18 +2,19 @@
 
 from dataclasses import replace
 
-from passloom.api import Bounds, PassloomError, merged_bounds
+from passloom.api import PassloomError
 from passloom_nodes.sdf import tree
-from passloom_nodes.sdf.tree import Row, Term
+from passloom_nodes.sdf.tree import Row, Term, row
 
 #: Past this many spelled-out terms, nested unions are merged so that their shapes form crowds.
 MERGE_ABOVE = 160
-#: More take minutes to compile.
+#: Limits on the time that a driver takes to compile, and on Python's recursion.
 MAX_SPELLED = 600
 MAX_DEPTH = 160
 MAX_PLANES = 8
+MAX_PARTS = 48
 #: A plane that no ray meets.
-NO_PLANE = tree.row(0, 0, 0, 1e17)
+NO_PLANE = row(0, 0, 0, 1e17)
 
 
 def compact(root: Term) -> Term:
@@ -43,38 +44,52 @@ def _merged(term: Term, depth: int) -> Term:
     return replace(term, children=tuple(children)) if children else term
 
 
-def without_planes(root: Term) -> tuple[Term, list[Row]]:
-    """Take out the planes that only hard unions join to the rest. Each is three rows.
+class Division:
+    """A tree divided at its outermost unions, for rays to meet its pieces one at a time.
 
-    A plane under a smooth union has its rows too, and one that is taken out leaves its term, both
-    with numbers that make them vanish. So the code is the same at every smoothness.
+    What only hard unions join can be met alone: a plane in one division, and any other part by a
+    march through its own box. Under a smooth union, a piece is met with the rest. It has the same
+    code there, with numbers that switch it over, so that no smoothness compiles anything.
     """
-    planes: list[Row] = []
 
-    def visit(term: Term, hard: bool) -> Term:
-        if term.name == "plane" and len(planes) < 3 * MAX_PLANES:
-            planes.extend([term.rows[0] if hard else NO_PLANE, *term.paint])
+    def __init__(self, root: Term) -> None:
+        #: Three rows each: the plane and its material.
+        self.planes: list[Row] = []
+        #: What rays do not meet alone.
+        self.rest: list[Term] = []
+        #: Whether any part is met alone.
+        self.apart = False
+        # A lone part would be marched just as the rest is, in twice the code.
+        self._spare_parts = MAX_PARTS if _pieces(root) > 1 else 0
+        self.root = self._divided(root, True)
+
+    def _divided(self, term: Term, hard: bool) -> Term:
+        if children := _branches(term):
+            if hard and term.smoothness:
+                self.rest.append(term)
+            hard = hard and not term.smoothness
+            return replace(term, children=tuple([self._divided(each, hard) for each in children]))
+        if term.name == "plane" and len(self.planes) < 3 * MAX_PLANES:
+            self.planes += [term.rows[0] if hard else NO_PLANE, *term.paint]
             return replace(term, rows=(NO_PLANE,)) if hard else term
-        if term.name != "union" or not term.endless:
-            return term
-        hard = hard and not term.smoothness
-        return replace(term, children=tuple(visit(child, hard) for child in term.children))
-
-    return visit(root, True), planes or [NO_PLANE] * 3
-
-
-def is_endless(term: Term) -> bool:
-    """Whether anything endless is left after `without_planes`."""
-    if term.name == "union" and term.endless:
-        return any(map(is_endless, term.children))
-    return term.endless and term.rows != (NO_PLANE,)
+        if self._spare_parts and term.box and not term.endless:
+            self._spare_parts -= 1
+            self.apart |= hard
+            rows = row(*term.box[0], term.step * hard), row(*term.box[1])
+            return tree.around(term, "part", "part", rows, term.box)
+        self.rest += [term] * hard
+        return term
 
 
-def rough_box(term: Term, everywhere: Bounds) -> Bounds | None:
-    """Around the surfaces whose field has a step factor."""
-    if term.step == 1:
-        return None
-    if term.name != "union":
-        return everywhere if term.endless else term.box
-    box = merged_bounds([rough_box(child, everywhere) for child in term.children])
-    return tree.offset_box(box, term.smoothness)
+def _branches(term: Term) -> list[Term]:
+    """A union's children, with each crowd as one. A lone crowd has none, nor have other terms."""
+    singles, crowds = term.grouped()
+    if term.name != "union" or (not singles and len(crowds) == 1):
+        return []
+    return [*(tree.union(members, term.smoothness) for members in crowds), *singles]
+
+
+def _pieces(term: Term) -> int:
+    """How many there are besides planes."""
+    children = _branches(term)
+    return sum(map(_pieces, children)) if children else int(term.name != "plane")

@@ -30,9 +30,10 @@ class Term:
     The role gives its first arguments and its result:
     shape (point) -> distance; warp (point) -> the child's point; finish (sample, point) -> sample;
     blend (sample, sample) -> sample; repeat (point, copy) -> the child's point.
+    A part is its child, as a function of its own, with its box as its rows.
     """
 
-    role: Literal["shape", "warp", "finish", "blend", "repeat"] = field(compare=False)
+    role: Literal["shape", "warp", "finish", "blend", "repeat", "part"] = field(compare=False)
     name: str = field(compare=False)
     rows: tuple[Row, ...] = field(compare=False)
     children: tuple["Term", ...] = field(default=(), compare=False, repr=False)
@@ -113,7 +114,7 @@ def seam(smoothness: float, *more: float) -> Row:
 
 def around(
     child: Term,
-    role: Literal["warp", "finish", "repeat"],
+    role: Literal["warp", "finish", "repeat", "part"],
     name: str,
     rows: Iterable[Row],
     box: Bounds | None,

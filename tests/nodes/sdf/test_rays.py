@@ -80,7 +80,7 @@ def test_a_ball_on_the_ground_is_right_at_any_scale(scale):
 def test_steps_and_slice_show_the_field():
     with passloom.Renderer(drawn(), SIZE) as renderer:
         steps, contours = renderer.read("raymarch.steps"), renderer.read("raymarch.slice")
-    assert steps[0, 0] == 1 and steps.max() > 10
+    assert steps[0, 0] == 0 and steps.max() > 10
     inside, outside = contours[20, 32], contours[10, 5]
     assert inside[2] > inside[0] and outside[0] > outside[2]
 

@@ -1,0 +1,15 @@
+// The parts of a tree that rays meet alone. `Division` in rewriting.py picks them.
+#include "sdf/table.glsl"
+
+struct SdfRegion {
+    vec3 low, high;     // a box around its surfaces
+    float step_factor;  // the share of the field that is a safe step; 0 if rays are to pass it by
+};
+
+SdfRegion sdf_region(vec4 low, vec4 high) { return SdfRegion(low.xyz, high.xyz, low.w); }
+
+// A part's sample as its union sees it.
+SdfSample sdf_part(SdfSample s, bool only_rest, SdfRegion region) {
+    if (only_rest && region.step_factor > 0.0) s.distance = SDF_NOWHERE;
+    return s;
+}
