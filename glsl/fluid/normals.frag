@@ -20,7 +20,9 @@ float slope(float centre, vec2 axis) {
     // The smaller step stays on this surface, where the larger may cross a silhouette.
     float forward = ahead > 0.0 ? ahead - centre : 1e9, backward = behind > 0.0 ? centre - behind : 1e9;
     float smaller = abs(forward) < abs(backward) ? forward : backward;
-    return smaller < 1e9 ? smaller : 0.0;
+    // A feature one pixel wide has a silhouette on both sides, and no slope to measure.
+    bool cliff = abs(smaller) * pixels_per_metre(camera, resolution.y, centre) > 10.0;
+    return cliff && (forward * backward < 0.0 || max(forward, backward) == 1e9) ? 0.0 : smaller;
 #endif
 }
 

@@ -17,14 +17,14 @@ uniform bool first_round;
 
 const float MOST_TAPS = 12.0;  // on each side; past that they spread out
 
-vec2 tap(vec2 pixel) {
-    return texelFetch(depth, ivec2(clamp(pixel, vec2(0.5), resolution - 0.5)), 0).rg;
-}
+vec2 tap(vec2 pixel) { return texelFetch(depth, ivec2(pixel), 0).rg; }
 
 void main() {
     vec2 own = texelFetch(depth, ivec2(gl_FragCoord.xy), 0).rg;
     float centre = own.x;
     float reach = centre > 0.0 ? radius * pixels_per_metre(camera, resolution.y, centre) : 0.0;
+    // Taps past the picture's border would flatten a slope, so the filter narrows toward it.
+    reach = min(reach, dot(axis, min(gl_FragCoord.xy, resolution - gl_FragCoord.xy)) - 0.01);
     float stride = max(reach / MOST_TAPS, 1.0);
     float sum = 0.0, total = 1.0, support = own.y, voters = 1.0;
     vec2 last = vec2(0);  // the latest accepted difference on each side

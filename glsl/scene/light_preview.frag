@@ -1,4 +1,4 @@
-// A grey ball under the light. A lamp is shown from the side on which it stands.
+// A grey ball under the light. A light from behind is shown from the front, to be seen at all.
 in vec2 uv;
 out vec4 result;
 uniform vec2 resolution;
@@ -7,7 +7,7 @@ uniform vec3 toward, color;
 void main() {
     vec2 at = (uv - 0.5) * resolution / (0.42 * min(resolution.x, resolution.y));
     vec3 normal = vec3(at, sqrt(max(1.0 - dot(at, at), 0.0)));
-    vec3 lit = 0.015 + 0.8 * color * max(dot(normal, toward), 0.0);
+    vec3 lit = 0.015 + 0.8 * color * max(dot(normal, vec3(toward.xy, abs(toward.z))), 0.0);
     float inside = clamp((1.0 - length(at)) / fwidth(length(at)), 0.0, 1.0);
     result = vec4(mix(vec3(0.006), lit, inside), 1);
 }

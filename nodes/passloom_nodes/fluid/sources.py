@@ -45,6 +45,9 @@ class Source:
         radius = max(centre[0] - low[0], 0.87 * spacing)  # the least holds a cell's half diagonal
         offsets = offsets[np.linalg.norm(offsets, axis=1) <= radius]
         if self.shape == "jet":
+            # Columns are staggered by an even sequence (Roberts 2018). Flat layers would come apart
+            # into discs as the stream falls and stretches.
+            offsets[:, 2] = ((offsets[:, :2] / spacing @ (0.754878, 0.569840)) % 1 - 0.5) * spacing
             along = np.array(unit("a jet's velocity", self.velocity))
             across = np.cross(along, np.eye(3)[np.abs(along).argmin()])
             across /= np.linalg.norm(across)

@@ -35,6 +35,8 @@ def mesh_file(
 ) -> Mesh:
     """A model with its materials and textures."""
     model = g.load(meshes.read_model, path)
+    for warning in model.warnings:
+        g.warn(warning)
     matrix = np.eye(4)
     matrix[:3, :3] = scale * np.array(glm.mat3_cast(glm.quat(glm.radians(glm.vec3(rotation)))))
     matrix[:3, 3] = position

@@ -1,0 +1,7 @@
+"""`python -m passloom`."""
+
+import sys
+
+from passloom.cli import main
+
+sys.exit(main())

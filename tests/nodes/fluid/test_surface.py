@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+
+from passloom import Renderer
+from scenes import build, camera_rays, read, sphere_depth
+
+SIZE = (160, 120)
+
+
+def lattice(counts, spacing, corner):
+    return (np.indices(counts).reshape(3, -1).T + 0.5) * spacing + corner
+
+
+def fluid(tmp_path, points, spacing, view, blur="bilateral_blur", level=-100.0):
+    np.save(tmp_path / "points.npy", np.reshape(points, (-1, 3)).astype("f4"))
+    seen = {"particles": "particles", "camera": "camera"}
+    shaded = {
+        "depth": "blur",
+        "normals": "normals",
+        "thickness": "thickness",
+        "background": "floor",
+    }
+    return build(
+        camera=("camera", view),
+        particles=("particle_file", {"path": tmp_path / "points.npy", "spacing": spacing}),
+        sky=("environment", {"style": "uniform"}),
+        floor=("backdrop", {"level": level}, {"camera": "camera", "environment": "sky"}),
+        splat=("depth_splat", {"drop_size": 1}, seen),
+        blur=(blur, {}, {"depth": "splat"}),
+        normals=("normal_reconstruction", {}, {"depth": "blur"}),
+        thickness=("thickness_splat", {}, seen | {"scene_depth": "floor.depth"}),
+        water=(
+            "fluid_shading",
+            {},
+            shaded | {"environment": "sky", "background_depth": "floor.depth"},
+        ),
+    )
+
+
+HEAD_ON = {"position": (0, 0, 10), "target": (0, 0, 0), "fov": 4}
+
+
+@pytest.mark.parametrize(
+    ("centre", "spacing"),
+    [((0.1, 0.1, 0), 0.15), ((0.5, 0, 0), 0.15), ((0, 0, 0), 0.4), ((0.6, 0.3, 0), 0.4)],
+    ids=["point", "point off the edge", "quad", "quad off the edge"],
+)
+def test_a_splat_is_a_sphere(tmp_path, centre, spacing):
+    depth = read(fluid(tmp_path, centre, spacing, HEAD_ON), "splat", SIZE)
+    truth = sphere_depth(
+        HEAD_ON["position"], camera_rays(**HEAD_ON, size=SIZE), centre, 0.8 * spacing
+    )
+    hit = np.isfinite(truth)
+    assert hit.sum() > 100 and (hit != (depth > 0)).sum() < 0.03 * hit.sum()
+    assert np.abs(depth - truth)[hit & (depth > 0)].mean() < 0.05 * spacing
+
+
+def test_skipping_hidden_particles_changes_no_depth(tmp_path):
+    points = lattice((16, 16, 16), 0.05, -0.4) + np.random.default_rng(0).uniform(
+        -0.01, 0.01, (4096, 3)
+    )
+    view = {"position": (1, 1.2, 2), "target": (0, 0, 0), "fov": 35}
+    graph = fluid(tmp_path, points, 0.05, view)
+    skipping = read(graph, "splat", SIZE)
+    graph.set("particles.spacing", 0.025)  # too sparse for any cell to count as opaque
+    graph.set("splat.radius", 1.6)
+    assert (np.abs(skipping - read(graph, "splat", SIZE)) > 1e-5).mean() < 0.001
+
+
+@pytest.mark.parametrize("spacing", [0.02, 0.004])
+def test_thickness_is_the_metres_of_fluid_in_front_of_the_scene(tmp_path, spacing):
+    counts = np.round(np.array([0.2, 0.4, 0.2]) / spacing).astype(int)
+    view = {"position": (0, 10, 0.01), "target": (0, 0, 0), "fov": 4}
+    graph = fluid(tmp_path, lattice(counts, spacing, (-0.1, 0, -0.1)), spacing, view)
+    assert read(graph, "thickness", SIZE)[50:70, 70:90].mean() == pytest.approx(0.4, rel=0.04)
+    graph.set("floor.level", 0.3)
+    assert read(graph, "thickness", SIZE)[50:70, 70:90].mean() == pytest.approx(0.1, rel=0.04)
+
+
+@pytest.mark.parametrize("blur", ["bilateral_blur", "narrow_range_filter"])
+@pytest.mark.parametrize(
+    ("scale", "size"), [(1, SIZE), (0.001, SIZE), (1000, SIZE), (1, (800, 600))]
+)
+def test_a_pool_is_level_at_any_scale_and_size(tmp_path, blur, scale, size):
+    points = lattice((40, 5, 40), 0.05, (-1, -0.25, -1)) + np.random.default_rng(0).uniform(
+        -0.012, 0.012, (8000, 3)
+    )
+    view = {"position": (0, 1.5 * scale, 1.2 * scale), "target": (0, 0, 0), "fov": 25}
+    normals = read(fluid(tmp_path, points * scale, 0.05 * scale, view, blur), "normals", size)
+    assert np.linalg.norm(normals, axis=-1) == pytest.approx(1, abs=2e-3)
+    assert np.degrees(np.arccos(normals[..., 1].clip(-1, 1))).mean() < 3.5
+
+
+@pytest.mark.parametrize("blur", ["bilateral_blur", "narrow_range_filter"])
+def test_nothing_bleeds_across_a_silhouette(tmp_path, blur):
+    slabs = [
+        lattice((10, 10, 2), 0.03, (-0.15, -0.15, 1)),
+        lattice((20, 20, 2), 0.03, (-0.3, -0.3, 0)),
+    ]
+    with Renderer(fluid(tmp_path, np.vstack(slabs), 0.03, HEAD_ON, blur), SIZE) as renderer:
+        before, after = renderer.read("splat"), renderer.read("blur")
+        facing = renderer.read("normals")[..., 2][before > 0]
+        renderer.graph.set("normals.method", "naive")
+        naive = renderer.read("normals")[..., 2][before > 0]
+    assert np.array_equal(before > 0, after > 0) and np.abs(after - before).max() < 0.1
+    assert (facing < 0.1).sum() == 0 < (naive < 0.1).sum()
+
+
+def test_water_mirrors_two_percent_head_on_and_follows_beers_law(tmp_path):
+    graph = fluid(tmp_path, lattice((30, 30, 20), 0.02, -0.3), 0.02, HEAD_ON, level=-1e6)
+    for name, value in {"deep_color": (0, 0, 0), "color": (1e-6, 0.5, 1), "reach": 0.43}.items():
+        graph.set(f"water.{name}", value)
+    # The path is 0.4 m, and a particle and a half for the rim.
+    assert read(graph, size=SIZE)[50:70, 70:90, :3].mean((0, 1)) == pytest.approx(
+        [0.0204, 0.51, 1], rel=0.03
+    )
+
+
+def test_water_behind_the_scene_is_hidden(tmp_path):
+    view = {"position": (0, 2, 1), "target": (0, 0, 0)}
+    graph = fluid(tmp_path, lattice((10, 5, 10), 0.04, -0.3), 0.04, view, level=0)
+    assert np.array_equal(read(graph), read(graph, "floor")) and read(graph, "splat").any()
+
+
+def test_no_particles_leave_the_background(tmp_path):
+    graph = fluid(tmp_path, [], 0, HEAD_ON)
+    assert np.array_equal(read(graph), read(graph, "floor"))
