@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from passloom.document import edits, storage
-from passloom.document.model import MAX_NODES, Document, Node
-from passloom.ir.errors import GraphError
+from passloom.document import edits, storage, validation
+from passloom.document.model import Document, Node
 
 
 @dataclass(frozen=True)
@@ -63,21 +62,20 @@ def pasted(document: Document, text: str, at: tuple[float, float]) -> tuple[Docu
     corners = [node.position for node in part.nodes.values()]
     corners += [note.position for note in part.notes.values()]
     left, top = (min((corner[axis] for corner in corners), default=0.0) for axis in (0, 1))
-    return _merged(document, part, Selection.everything(part), (at[0] - left, at[1] - top))
+    return merged(document, part, Selection.everything(part), (at[0] - left, at[1] - top))
 
 
 def duplicated(
     document: Document, selection: Selection, by: tuple[float, float]
 ) -> tuple[Document, Selection]:
     """Add copies that keep the wires which come from outside the selection."""
-    return _merged(document, document, selection, by)
+    return merged(document, document, selection, by)
 
 
-def _merged(
+def merged(
     document: Document, source: Document, selection: Selection, by: tuple[float, float]
 ) -> tuple[Document, Selection]:
-    if len(document.nodes) + len(selection.nodes) > MAX_NODES:
-        raise GraphError(f"a graph holds at most {MAX_NODES:,} nodes")
+    """Add the selected parts of `source`, under ids that are free, and say which those are."""
     nodes, notes = dict(document.nodes), dict(document.notes)
     node_ids, note_ids = {}, []
     for id in selection.nodes:
@@ -89,7 +87,8 @@ def _merged(
         note_ids.append(edits.free_id(id, notes))
         notes[note_ids[-1]] = source.notes[id]
     added = Selection(tuple(node_ids.values()), tuple(note_ids))
-    return moved(replace(document, nodes=nodes, notes=notes), added, by), added
+    whole = validation.check_size(replace(document, nodes=nodes, notes=notes))
+    return moved(whole, added, by), added
 
 
 def _following(node: Node, renamed: Callable[[str], str]) -> Node:

@@ -1,14 +1,14 @@
 """Edits: each returns the next document, or raises `GraphError` and changes nothing."""
 
 import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from passloom.api.catalog import catalog
-from passloom.document import validation
-from passloom.document.model import MAX_NODES, Document, Node, Note
+from passloom.document import boundary, validation
+from passloom.document.model import MAX_NODES, Document, Group, Node, Note, known_type
 from passloom.document.validation import about
 from passloom.ir.errors import GraphError, quote, unknown
 
@@ -21,13 +21,68 @@ def free_id(wish: str, taken: Container[str]) -> str:
 
 
 def _with_node(document: Document, id: str, node: Node) -> Document:
+    path, _, local = id.rpartition("/")
+    if path:
+        return inside(document, path, lambda body: _with_node(body, local, node))
     return replace(document, nodes={**document.nodes, id: node})
+
+
+def inside(document: Document, path: str, change: Callable[[Document], Document]) -> Document:
+    """Edit the body of the group at `path`, or with "" the document itself."""
+    if not path:
+        return change(document)
+    group = document.group(path)
+    body = change(group.body)
+    if body.output:
+        raise GraphError("the graph's output cannot lie inside a group")
+    nodes, before = dict(body.nodes), group.body.nodes
+    for id, node in body.nodes.items():
+        if node.type in boundary.TYPES and id not in before:
+            taken = [n.params["port"] for k, n in nodes.items() if n.type == node.type and k != id]
+            wish = node.params["port"] or node.type.removeprefix("group_")
+            nodes[id] = replace(node, params={"port": free_id(wish, taken)})
+    # A node that was renamed is the same but for its key.
+    heirs = {node.content: id for id, node in nodes.items() if id not in before}
+    parameters = {}
+    for name, address in group.parameters.items():
+        id, _, own = address.partition(".")
+        id = id if id in nodes else heirs.get(before[id].content, "")
+        if id and own in nodes[id].params:
+            parameters[name] = f"{id}.{own}"
+    return set_group(document, path, Group(replace(body, nodes=nodes), parameters))
+
+
+def set_group(document: Document, path: str, group: Group) -> Document:
+    """Give a group another inside. Its wires follow ports that were renamed or removed."""
+    outer, _, id = path.rpartition("/")
+    if outer:
+        return inside(document, outer, lambda body: set_group(body, id, group))
+    old, node = document.group(id), validation.with_group(document.node(id), group)
+
+    def heirs(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:
+        names = {inner: name for name, inner in after.items()}
+        return {n: names.get(inner, n if n in after else "") for n, inner in before.items()}
+
+    inputs, outputs = heirs(old.inputs, group.inputs), heirs(old.outputs, group.outputs)
+    wires = {new: each for name, each in node.inputs.items() if (new := inputs.get(name))}
+    document = _with_node(document, id, replace(node, inputs=wires))
+
+    def follow(address: str) -> str:
+        source, _, name = address.partition(".")
+        name = name or next(iter(old.outputs), "")
+        new = outputs.get(name, name)
+        return address if source != id else new and short_address(document, f"{id}.{new}")
+
+    if list(outputs.items()) != [(name, name) for name in group.outputs]:
+        document = _following(document, {id}, follow)
+    document.upstream([id])  # an input may have stopped being a delayed one
+    return validation.check_size(document)
 
 
 def add(document: Document, type: str, id: str, params: Mapping[str, Any]) -> Document:
     if validation.check_id(id) in document.nodes:
         raise GraphError(f"there is already a node {quote(id)}")
-    if type not in catalog().types:
+    if known_type(type) is None:
         raise GraphError(unknown("node type", type, catalog().types))
     if len(document.nodes) >= MAX_NODES:
         raise GraphError(f"a graph holds at most {MAX_NODES:,} nodes")
@@ -57,8 +112,12 @@ def _rewired(document: Document, renamed: Mapping[str, str | None]) -> Document:
         new = renamed.get(id, id)
         return new + dot + name if new else ""
 
+    return _following(document, set(renamed), follow)
+
+
+def _following(document: Document, ids: set[str], follow: Callable[[str], str]) -> Document:
     def rewire(node: Node) -> Node:
-        if renamed.keys().isdisjoint(node.feeders(delayed=True)):
+        if ids.isdisjoint(node.feeders(delayed=True)):
             return node
         wires = {name: tuple(filter(None, map(follow, old))) for name, old in node.inputs.items()}
         return replace(node, inputs={name: new for name, new in wires.items() if new})
@@ -69,13 +128,13 @@ def _rewired(document: Document, renamed: Mapping[str, str | None]) -> Document:
 
 def set_parameter(document: Document, address: str, value: Any) -> Document:
     id, _, name = address.partition(".")
-    node = document.node(id)
+    node = document.find(id)
     with about(f"node {quote(id)}"):
         return _with_node(document, id, validation.with_params(node, {name: value}))
 
 
 def set_bypass(document: Document, id: str, bypass: bool) -> Document:
-    return _with_node(document, id, replace(document.node(id), bypass=bypass))
+    return _with_node(document, id, replace(document.find(id), bypass=bypass))
 
 
 def move(document: Document, positions: Mapping[str, tuple[float, float]]) -> Document:
@@ -89,7 +148,7 @@ def move(document: Document, positions: Mapping[str, tuple[float, float]]) -> Do
 def short_address(document: Document, address: str) -> str:
     """The one spelling of an output's address: a first output is named by its node alone."""
     id, _, name = address.partition(".")
-    description = document.node(id).description
+    description = document.find(id).description
     return id if description and name == next(iter(description.outputs), None) else address
 
 
@@ -138,7 +197,7 @@ def disconnect(document: Document, target: str, source: str | None = None) -> Do
 
 def set_output(document: Document, address: str) -> Document:
     if address:
-        validation.source_type(document, address)
+        validation.check_wire(document, address, None)
     return replace(document, output=address and short_address(document, address))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
+from passloom.document.boundary import OUTPUT
 from passloom.document.model import Document, Node, Note
 
 #: Left, top, right and bottom.
@@ -38,7 +39,7 @@ def input_rows(node: Node) -> list[str]:
 def output_rows(node: Node, wired: Collection[str], *, unfolded: bool = False) -> list[str]:
     """The node's outputs, then its wired channels, or all of them if `unfolded`."""
     description = node.description
-    if description is None:
+    if description is None or node.type == OUTPUT:
         return sorted(wired)
     sources = description.sources()
     rows = [name for name in sources if unfolded or name in description.outputs or name in wired]

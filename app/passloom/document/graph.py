@@ -2,12 +2,13 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from passloom.document import edits, storage
+from passloom.document import edits, grouping, storage
+from passloom.document.clipboard import Selection
 from passloom.document.model import Document, Node, Note
 from passloom.ir.errors import GraphError, quote, unknown
 
@@ -76,10 +77,39 @@ class Graph:
 
     def get(self, address: str) -> Any:
         id, _, name = address.partition(".")
-        params = self.document.node(id).params
+        params = self.document.find(id).params
         if name not in params:
             raise GraphError(f"node {quote(id)}: {unknown('parameter', name, params)}")
         return params[name]
+
+    def group(self, ids: Iterable[str], id: str | None = None) -> str:
+        """Put nodes in a new group, with a port for each wire that crosses its border."""
+        id = edits.free_id("group", self.nodes) if id is None else id
+        self.commit(grouping.grouped(self.document, Selection(tuple(ids)), id))
+        return id
+
+    def ungroup(self, id: str) -> None:
+        self.commit(grouping.ungrouped(self.document, id)[0])
+
+    def expose(self, address: str, name: str = "") -> None:
+        """Show the parameter "group/inner.parameter" on its group, as "group.name"."""
+        self.commit(grouping.exposed(self.document, address, name))
+
+    @contextmanager
+    def inside(self, group: str) -> Iterator["Graph"]:
+        """Edit the yielded body of a group. Its edits are one undo step."""
+        draft = Graph(self.document.group(group).body)
+        yield draft
+        self.commit(edits.inside(self.document, group, lambda _: draft.document))
+
+    def save_group(self, id: str, path: str | os.PathLike[str]) -> None:
+        grouping.write(self.document, id, Path(path))
+
+    def add_group(self, path: str | os.PathLike[str], id: str | None = None) -> str:
+        """Add a copy of the group in a file, or a whole graph file as a group."""
+        document, id = grouping.inserted(self.document, Path(path), id)
+        self.commit(document)
+        return id
 
     def save(self, path: str | os.PathLike[str] | None = None) -> None:
         """Write the file atomically, by default where the graph was loaded or last saved."""

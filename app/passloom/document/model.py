@@ -1,16 +1,24 @@
 """The records of a document, and the questions that can be asked of them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from passloom.api.catalog import catalog
 from passloom.api.description import NodeType
+from passloom.document import boundary, flattening
 from passloom.ir.digest import digest
 from passloom.ir.errors import GraphError, quote, unknown
 
 MAX_NODES = 20_000
+MAX_GROUP_DEPTH = 8
+
+Wires = tuple[tuple[str, tuple[str, ...]], ...]
+
+
+def known_type(name: str) -> NodeType | None:
+    return catalog().types.get(name) or boundary.TYPES.get(name)
 
 
 @dataclass(frozen=True)
@@ -24,12 +32,30 @@ class Node:
     bypass: bool = False
     #: Inputs that the file gave as lists. Only an unknown type needs this to be saved as it was.
     listed: frozenset[str] = field(default=frozenset(), compare=False)
+    #: What a node of the type "group" holds. Its `params` mirror those that it shows.
+    group: "Group | None" = None
 
     @property
     def description(self) -> NodeType | None:
         """This node's ports and parameters, or None if its type is not installed."""
-        known = catalog().types.get(self.type)
+        known = self._base
         return known.adapt(known, self.params) if known and known.adapt else known
+
+    @property
+    def _base(self) -> NodeType | None:
+        return self.group.description if self.group else known_type(self.type)
+
+    @cached_property
+    def _rewirings(self) -> dict[Wires, "Node"]:
+        return {}
+
+    def rewired(self, wires: Wires) -> "Node":
+        """The node with other wires. Equal wires give the same object, which is not run again."""
+        if wires == tuple(self.inputs.items()):
+            return self
+        if wires not in self._rewirings:
+            self._rewirings[wires] = replace(self, inputs=dict(wires))
+        return self._rewirings[wires]
 
     @cached_property
     def content(self) -> bytes:
@@ -38,12 +64,38 @@ class Node:
 
     def feeders(self, *, delayed: bool = False) -> Iterator[str]:
         """Ids of the nodes wired into this one; with `delayed`, also those read a frame late."""
-        known = catalog().types.get(self.type)
+        known = self._base
         for name, addresses in self.inputs.items():
             port = known.inputs.get(name) if known else None
             if delayed or not (port and port.delayed):
                 for address in addresses:
                     yield address.partition(".")[0]
+
+
+@dataclass(frozen=True)
+class Group:
+    """The inside of a group. It is held by value, so no group can contain or multiply itself."""
+
+    body: "Document"
+    #: For each parameter that the group shows, its address in the body.
+    parameters: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def inputs(self) -> dict[str, str]:
+        """For each input, the id of the node in the body that stands for it."""
+        return self._ports(boundary.INPUT)
+
+    @cached_property
+    def outputs(self) -> dict[str, str]:
+        return self._ports(boundary.OUTPUT)
+
+    @cached_property
+    def description(self) -> NodeType:
+        return boundary.describe(self)
+
+    def _ports(self, type: str) -> dict[str, str]:
+        nodes = self.body.nodes.items()
+        return {node.params["port"]: id for id, node in nodes if node.type == type}
 
 
 @dataclass(frozen=True)
@@ -74,6 +126,36 @@ class Document:
         if id not in self.nodes:
             raise GraphError(unknown("node", str(id), self.nodes))
         return self.nodes[id]
+
+    def find(self, id: str) -> Node:
+        """Like `node`, but also inside groups: "group/inner"."""
+        path, _, local = id.rpartition("/")
+        return self.node(id) if id in self.nodes or not path else self.group(path).body.node(local)
+
+    def group(self, path: str) -> Group:
+        document = self
+        for id in path.split("/"):
+            if (group := document.node(id).group) is None:
+                raise GraphError(f"{quote(id)} is not a group")
+            document = group.body
+        assert group
+        return group
+
+    @property
+    def flat(self) -> "Document":
+        """What is drawn: each group replaced by its nodes."""
+        return self._flattened if self.extent[1] else self
+
+    @cached_property
+    def _flattened(self) -> "Document":
+        return flattening.flattened(self)
+
+    @cached_property
+    def extent(self) -> tuple[int, int]:
+        """How many nodes there are, those in groups too, and how deep the groups are nested."""
+        inner = [node.group.body.extent for node in self.nodes.values() if node.group]
+        depth = max((depth + 1 for _, depth in inner), default=0)
+        return len(self.nodes) + sum(count for count, _ in inner), depth
 
     def upstream(self, ids: Iterable[str], *, delayed: bool = False) -> list[str]:
         """The given nodes and all that feed them, each after its feeders. Refuses a cycle."""

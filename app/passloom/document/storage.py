@@ -7,8 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from passloom.document import animation, edits, validation
-from passloom.document.model import MAX_NODES, Document, Node, Note
+from passloom.api.description import Input
+from passloom.api.port import Port
+from passloom.document import animation, boundary, edits, validation
+from passloom.document.model import MAX_NODES, Document, Group, Node, Note
 from passloom.document.validation import about
 from passloom.files import FileError
 from passloom.files.atomic import replacing
@@ -92,6 +94,15 @@ def from_json(tree: Any, folder: Path) -> Document:
     if version != FORMAT or isinstance(version, bool):
         raise GraphError(f"format {quote(version)} is not known; this Passloom reads {FORMAT}")
     _object("a graph", tree, ("format", "fps", "length", "output", "nodes", "notes", "$schema"))
+    document = validation.check_size(_read_body(tree, folder))
+    document = edits.set_timing(
+        document, tree.get("fps", document.fps), tree.get("length", document.length)
+    )
+    with about("output"):
+        return _with_output(document, tree.get("output") or "")
+
+
+def _read_body(tree: dict[str, Any], folder: Path) -> Document:
     entries = _object("nodes", tree.get("nodes", {}))
     if len(entries) > MAX_NODES:
         raise GraphError(f"{len(entries):,} nodes are more than the limit of {MAX_NODES:,}")
@@ -103,13 +114,18 @@ def from_json(tree: Any, folder: Path) -> Document:
         with about(f"note {quote(id)}"):
             notes[id] = _read_note(entry)
     document = Document(nodes, notes)
-    document = edits.set_timing(
-        document, tree.get("fps", document.fps), tree.get("length", document.length)
-    )
     document = replace(document, nodes={id: _checked_wires(document, id) for id in nodes})
     document.upstream(nodes)
-    with about("output"):
-        return _with_output(document, tree.get("output") or "")
+    return document
+
+
+def _read_group(entry: Any, folder: Path) -> Group:
+    entry = _object("a group", entry, ("parameters", "nodes", "notes"))
+    parameters = _object("parameters", entry.get("parameters", {}))
+    for address in parameters.values():
+        if not isinstance(address, str):
+            raise GraphError(f'a group shows "node.parameter", not {quote(address)}')
+    return Group(_read_body(entry, folder), parameters)
 
 
 def _with_output(document: Document, address: Any) -> Document:
@@ -119,13 +135,13 @@ def _with_output(document: Document, address: Any) -> Document:
 
 
 def _file_parameters(node: Node) -> list[str]:
-    description = Node(node.type).description
+    description = Node(node.type, group=node.group).description
     parameters = description.parameters.values() if description else ()
     return [parameter.name for parameter in parameters if parameter.kind == "file"]
 
 
 def _read_node(entry: Any, folder: Path) -> Node:
-    entry = _object("a node", entry, ("type", "params", "inputs", "position", "bypass"))
+    entry = _object("a node", entry, ("type", "params", "inputs", "position", "bypass", "group"))
     if not isinstance(entry.get("type"), str):
         raise GraphError(f"type must be the name of a node type, not {quote(entry.get('type'))}")
     if not isinstance(entry.get("bypass", False), bool):
@@ -139,6 +155,10 @@ def _read_node(entry: Any, folder: Path) -> Node:
         bypass=entry.get("bypass", False),
         listed=frozenset(name for name, each in wires.items() if isinstance(each, list)),
     )
+    if (node.type == boundary.GROUP) != ("group" in entry):
+        raise GraphError('the key "group" goes with the type "group"')
+    if "group" in entry:
+        node = validation.with_group(node, _read_group(entry["group"], folder))
     params = dict(_object("params", entry.get("params", {})))
     for name in _file_parameters(node):
         if isinstance(params.get(name), str) and params[name]:
@@ -165,6 +185,8 @@ def _checked_wires(document: Document, id: str) -> Node:
     with about(f"node {quote(id)}"):
         for name, addresses in node.inputs.items():
             port = None if validation.is_adaptive(node) else validation.input_of(node, name)
+            if node.group and validation.input_of(node, name):
+                port = Input(name, Port)
             if port and not port.many and len(addresses) > 1:
                 raise GraphError(f"input {quote(name)} takes one wire, not {len(addresses)}")
             for address in addresses:
@@ -185,8 +207,12 @@ def to_json(document: Document, folder: Path | None) -> dict[str, Any]:
         "fps": document.fps,
         "length": document.length,
         "output": document.output,
-        "nodes": {id: _write_node(node, folder) for id, node in document.nodes.items()},
     }
+    return tree | _write_body(document, folder)
+
+
+def _write_body(document: Document, folder: Path | None) -> dict[str, Any]:
+    tree = {"nodes": {id: _write_node(node, folder) for id, node in document.nodes.items()}}
     notes = {
         id: {"text": note.text, "position": note.position, "size": note.size}
         for id, note in document.notes.items()
@@ -207,12 +233,16 @@ def _write_node(node: Node, folder: Path | None) -> dict[str, Any]:
         many = port.many if port else name in node.listed or len(addresses) > 1
         return list(addresses) if many else addresses[0]
 
+    # The values that a group shows stand once, on the nodes inside it.
+    group = node.group
+    inside = group and {"parameters": group.parameters, **_write_body(group.body, folder)}
     return {
         "type": node.type,
-        "params": params,
+        **({} if inside else {"params": params}),
         "inputs": {name: wires(name, addresses) for name, addresses in node.inputs.items()},
         "position": node.position,
         **({"bypass": True} if node.bypass else {}),
+        **({"group": inside} if inside else {}),
     }
 
 

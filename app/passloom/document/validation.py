@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from passloom.api.catalog import catalog
 from passloom.api.description import Input
 from passloom.api.port import Port
-from passloom.document import animation
-from passloom.document.model import Document, Node
+from passloom.document import animation, boundary
+from passloom.document.model import MAX_GROUP_DEPTH, MAX_NODES, Document, Group, Node, known_type
 from passloom.ir.errors import GraphError, quote, unknown
 
 MAX_ID = 200
@@ -53,7 +52,9 @@ def with_params(node: Node, params: Mapping[str, Any], *, strict: bool = True) -
     Without `strict`, a node whose ports follow from its code keeps values that do not fit it now:
     its file may be missing, or half-edited.
     """
-    own = catalog().types.get(node.type)
+    if node.group:
+        return _with_shown_params(node, node.group, params, strict=strict)
+    own = known_type(node.type)
     if own is None:
         return replace(node, params={**node.params, **params})
     values = own.defaults() | dict(node.params)
@@ -72,9 +73,44 @@ def with_params(node: Node, params: Mapping[str, Any], *, strict: bool = True) -
     return replace(node, params=adapted.defaults() | values)
 
 
+def _with_shown_params(
+    node: Node, group: Group, params: Mapping[str, Any], *, strict: bool
+) -> Node:
+    nodes = dict(group.body.nodes)
+    for name, value in params.items():
+        if name not in group.parameters:
+            raise GraphError(unknown("parameter", name, group.parameters))
+        id, _, own = group.parameters[name].partition(".")
+        nodes[id] = with_params(nodes[id], {own: value}, strict=strict)
+    return with_group(node, replace(group, body=replace(group.body, nodes=nodes)))
+
+
+def with_group(node: Node, group: Group) -> Node:
+    """The node with this inside, whose ports must have names of their own."""
+    for type, ports in ((boundary.INPUT, group.inputs), (boundary.OUTPUT, group.outputs)):
+        for id, inner in group.body.nodes.items():
+            if inner.type == type and ports[check_id(inner.params["port"])] != id:
+                raise GraphError(f"two ports of a group are called {quote(inner.params['port'])}")
+    params = {}
+    for name, address in group.parameters.items():
+        id, _, own = address.partition(".")
+        inner = group.body.node(id)
+        params[check_id(name)] = inner.params.get(own)
+    return replace(node, group=group, params=params)
+
+
+def check_size(document: Document) -> Document:
+    count, depth = document.extent
+    if count > MAX_NODES:
+        raise GraphError(f"a graph holds at most {MAX_NODES:,} nodes")
+    if depth > MAX_GROUP_DEPTH:
+        raise GraphError(f"groups are nested more than {MAX_GROUP_DEPTH} deep")
+    return document
+
+
 def is_adaptive(node: Node) -> bool:
     """Whether the node's ports are unknown, or can come and go with its parameters."""
-    description = catalog().types.get(node.type)
+    description = known_type(node.type)
     return description is None or description.adapt is not None
 
 
@@ -83,7 +119,7 @@ def source_type(document: Document, address: object) -> type[Port] | None:
     if not isinstance(address, str):
         raise GraphError(f'an address must be text such as "node.output", not {quote(address)}')
     id, _, name = address.partition(".")
-    description = document.node(id).description
+    description = document.find(id).description
     if description is None:
         return None
     sources = description.sources()
@@ -104,6 +140,7 @@ def input_of(node: Node, name: str) -> Input | None:
 
 def check_wire(document: Document, source: str, port: Input | None) -> None:
     given = source_type(document, source)
+    document.node(source.partition(".")[0])  # no wire crosses the border of a group
     if port and given:
         check_fit(source, given, port)
 
