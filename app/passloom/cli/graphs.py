@@ -45,7 +45,7 @@ def graph_of(arguments: Namespace) -> Graph:
 def _value(graph: Graph, address: str, text: str) -> Any:
     """Text for a parameter that takes text. Otherwise JSON, where a vector needs no brackets."""
     id, _, name = address.partition(".")
-    description = graph.document.node(id).description
+    description = graph.document.find(id).description
     parameter = description.parameters.get(name) if description else None
     if parameter and parameter.kind in ("choice", "text", "code", "file"):
         return text

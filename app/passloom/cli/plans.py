@@ -22,9 +22,9 @@ from passloom.runtime.scope import Scope
 def check(arguments: Namespace) -> int:
     graph, evaluator = graph_of(arguments), Evaluator()
     evaluator.begin(graph.document, (1280, 720), 0)
-    evaluator.evaluate(graph.nodes)
+    evaluator.evaluate(evaluator.document.nodes)
     errors = [r.error for id, r in evaluator.results.items() if r.error and r.error.node == id]
-    for id, texts in evaluator.warnings(graph.nodes).items():
+    for id, texts in evaluator.warnings(evaluator.document.nodes).items():
         print("\n".join(warning_line(id, text) for text in texts), file=sys.stderr)
     if draws := users_draws(evaluator):
         try:

@@ -1,7 +1,8 @@
 """Showing a node's GLSL, and turning a node of one pass into a shader node."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,10 @@ from passloom.compiler.evaluate import Evaluator
 from passloom.compiler.fuse import fuse, outside_images, stage_name
 from passloom.compiler.outputs import thumbnail_bytes
 from passloom.document import edits, validation
+from passloom.document.flattening import resolved
 from passloom.document.model import Document, Node
 from passloom.ir.errors import NodeError, quote
-from passloom.ir.passes import Call, Draw, Map, Source
+from passloom.ir.passes import Call, Draw, Map, Recall, Source
 from passloom.ir.resources import Resource, Texture
 
 _SIZE = (1280, 720)
@@ -54,12 +56,33 @@ def as_shader_node(document: Document, id: str, frame: int = 0) -> Document:
     draws, outputs = _draws(evaluator, id), evaluator.results[id].value
     if len(draws) != 1:
         raise NodeError(id, f"it draws {len(draws)} passes, and a shader node is one")
+    if any(isinstance(each, Recall) for each in evaluator.results[id].passes.values()):
+        raise NodeError(id, "it remembers the last frame, which takes a feedback node")
     made = draws[0].outputs
     if not all(isinstance(each, Image) and each.texture in made for each in outputs.values()):
         raise NodeError(id, "its outputs are not the images that it draws")
     conversion = _Conversion(evaluator, id, draws[0])
-    node = conversion.node()
-    names = {name: f"{id}.{image.texture.name}" for name, image in outputs.items()}
+    path, _, local = id.rpartition("/")
+    node = _wired_as_before(document, id, conversion.node())
+    names = {name: f"{local}.{image.texture.name}" for name, image in outputs.items()}
+    edited = edits.inside(document, path, lambda body: _replaced(body, local, node, names))
+    _evaluated(edited, id, frame)  # refuses a shader node that would not run
+    return edited
+
+
+def _wired_as_before(document: Document, id: str, node: Node) -> Node:
+    """Wires of the flat document skip the ports of groups, and those of a graph must not."""
+    prefix, own = id[: id.rfind("/") + 1], dict[str, str]()
+    for wire in (wire for wires in document.find(id).inputs.values() for wire in wires):
+        kind = validation.source_type(document, prefix + wire)
+        channels = [f"{wire.partition('.')[0]}.{name}" for name in (kind.channels if kind else ())]
+        own |= {resolved(document, prefix + each): each for each in (wire, *channels)}
+    if any(wires[0] not in own for wires in node.inputs.values()):
+        raise NodeError(id, "it reads a channel through the port of a group; ungroup it first")
+    return replace(node, inputs={name: (own[wires[0]],) for name, wires in node.inputs.items()})
+
+
+def _replaced(document: Document, id: str, node: Node, names: dict[str, str]) -> Document:
     document = replace(document, nodes={**document.nodes, id: node})
 
     def follow(address: str) -> str:
@@ -77,7 +100,7 @@ def as_shader_node(document: Document, id: str, frame: int = 0) -> Document:
 
 
 def _evaluated(document: Document, id: str, frame: int) -> Evaluator:
-    document.node(id)
+    document.flat.node(id)
     evaluator = Evaluator()
     evaluator.begin(document, _SIZE, frame)
     evaluator.value(id)
@@ -157,10 +180,9 @@ class _Conversion:
         if isinstance(value, Texture):
             return "", self._sampler(name, value)
         if type == "Camera":
-            self._camera(name, value)
-            return "", []
+            return "", self._camera(name, value)
         if isinstance(value, Resource) or not _NUMERIC.fullmatch(type):
-            raise self._refusal(name)
+            return "", [self._taken_from(name, value)]
         moment, ticking = self._evaluator.moment, self._evaluator.results[self._id].used_frame
         clocks = {("float", "time"): moment.frame / moment.fps, ("int", "frame"): moment.frame}
         if ticking and clocks.get((type, name)) == value:
@@ -178,27 +200,45 @@ class _Conversion:
         return offered
 
     def _sampler(self, name: str, texture: Texture) -> list[str]:
+        words = (texture.filter, texture.wrap)
+        marks = [f"@{word}" for word in words if word not in ("linear", "clamp")]
         for address, image in self._offered().items():
             if isinstance(image, Image) and image.texture.id == texture.id:
                 self._wires[name] = (address,)
                 self._images.append(image)
-                words: list[str] = [texture.filter, texture.wrap]
                 if self._mask and image.mask == self._mask:
-                    words, self._mask = [*words, "mask"], None
-                return [f"@{word}" for word in words if word not in ("linear", "clamp")]
+                    marks, self._mask = [*marks, "@mask"], None
+                return marks
+        return [*marks, self._taken_from(name, texture)]
+
+    def _taken_from(self, name: str, value: Any) -> str:
+        """The `@from` for a value that a wire carries, whole or as a field."""
+        for port, wires in self._evaluator.document.nodes[self._id].inputs.items():
+            for path, held in _fields(port, self._evaluator.value(wires[0]), depth=2):
+                handles = isinstance(held, Resource) and isinstance(value, Resource)
+                if held.id == value.id if handles else held is value:
+                    self._wires[port] = wires[:1]
+                    return f"@from({path})"
         raise self._refusal(name)
 
-    def _camera(self, name: str, view: Any) -> None:
+    def _camera(self, name: str, view: Any) -> list[str]:
         """A screen buffer brings its camera along, so only one on a wire of its own needs one."""
         offered = self._offered().items()
         wired = [a for a, port in offered if isinstance(port, Camera) and port.view == view]
         if wired:
             self._wires[name] = (wired[0],)
-        elif not any(getattr(port, "camera", None) == Camera(view) for _, port in offered):
-            raise self._refusal(name)
+        elif not any(isinstance(p, Image) and p.camera == Camera(view) for _, p in offered):
+            return [self._taken_from(name, view)]
+        return []
 
     def _refusal(self, name: str) -> NodeError:
-        return NodeError(self._id, f"its {quote(name)} is neither a plain number nor a wired image")
+        return NodeError(self._id, f"its {quote(name)} is neither a plain number nor on a wire")
+
+
+def _fields(path: str, value: Any, depth: int) -> Iterator[tuple[str, Any]]:
+    yield path, value
+    for field in fields(value) if depth and is_dataclass(value) else ():
+        yield from _fields(f"{path}.{field.name}", getattr(value, field.name), depth - 1)
 
 
 def _literal(type: str, value: Any) -> str:

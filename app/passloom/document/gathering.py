@@ -3,7 +3,6 @@
 import os
 import shutil
 from collections.abc import Callable, Generator, Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from passloom.api import glsl
@@ -24,10 +23,10 @@ def save_with_assets(document: Document, path: Path) -> Generator[tuple[Path, fl
     Yields each file with the share that is done; close the generator to cancel. A node's files keep
     their places relative to each other, so that includes and a model's side files are still found.
     """
-    assets, nodes = path.absolute().parent / "assets", dict(document.nodes)
+    assets, gathered = path.absolute().parent / "assets", document
     homes: dict[Path, Path] = {}
     copies: dict[Path, Path] = {}
-    for id, node in document.nodes.items():
+    for id, node in document.flat.nodes.items():
         named = _of_kind(node, "file")
         try:
             files = _files_of(node, named)
@@ -42,17 +41,18 @@ def save_with_assets(document: Document, path: Path) -> Generator[tuple[Path, fl
         if root not in homes:
             taken = {home.name for home in homes.values()}
             wish = root.name.lower() or "files"
-            homes[root] = assets / edits.free_id(wish, taken | _held_by(document, assets))
+            homes[root] = assets / edits.free_id(wish, taken | _held_by(document.flat, assets))
         copies |= {homes[root] / file.relative_to(root): file for file in files}
-        moved = {name: str(homes[root] / Path(p).relative_to(root)) for name, p in named.items()}
-        nodes[id] = replace(node, params={**node.params, **moved})
+        for name, old in named.items():
+            moved = homes[root] / Path(old).relative_to(root)
+            gathered = edits.set_parameter(gathered, f"{id}.{name}", moved)
     for count, (target, file) in enumerate(copies.items(), 1):
         target.parent.mkdir(parents=True, exist_ok=True)
         with replacing(target) as temporary:
             shutil.copyfile(file, temporary)
         yield target, count / (len(copies) + 1)
     path.parent.mkdir(parents=True, exist_ok=True)
-    storage.write(replace(document, nodes=nodes), path)
+    storage.write(gathered, path)
     yield path, 1.0
 
 

@@ -10,6 +10,7 @@ from passloom.compiler.assets import Asset
 from passloom.compiler.outputs import drawing_targets
 from passloom.document import edits, validation
 from passloom.document.animation import MAX_FRAME
+from passloom.document.flattening import resolved
 from passloom.document.graph import Graph
 from passloom.document.model import Document
 from passloom.gl.context import new_context
@@ -41,12 +42,14 @@ def checked_size(size: Any) -> Size:
 
 
 def checked_address(graph: Graph, address: str | None) -> str:
-    """The address to draw, by default the graph's output."""
+    """The address to draw, by default the graph's output, as the flat document knows it."""
     address = address or graph.output
     if not address:
         raise GraphError("the graph has no output; name the node to draw")
     validation.source_type(graph.document, address)
-    return edits.short_address(graph.document, address)
+    if not (source := resolved(graph.document, address)):
+        raise GraphError(f"nothing is wired to {quote(address)}")
+    return edits.short_address(graph.document, source)
 
 
 class Renderer:
@@ -167,7 +170,7 @@ class Renderer:
         from passloom.runtime.engine import Order
 
         frame = _whole("the frame", frame, 0, MAX_FRAME)
-        return Order("main", self.graph.document, checked_size(self.size), frame)
+        return Order("main", self.graph.document.flat, checked_size(self.size), frame)
 
     def _submit(
         self,
