@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from passloom.api.port import Bounds
+from passloom.api.port import Bounds, Port
 from passloom.document.model import Document
 from passloom.ir.resources import Size
 
@@ -25,6 +25,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class Request:
+    #: Without groups: see `Document.flat`.
     document: Document
     #: What to draw; "" for no picture, only thumbnails and errors.
     address: str
@@ -37,6 +38,8 @@ class Request:
     thumbnail_size: Size = (160, 90)
     #: Also return what `Renderer.read` would.
     values: bool = False
+    #: More addresses to read on the same frame.
+    also: tuple[str, ...] = ()
     #: Nodes whose background work the user has cancelled.
     halted: frozenset[str] = frozenset()
     #: Called on the GL thread during replays and slow tasks.
@@ -74,6 +77,10 @@ class Shown:
     report: "Report | None" = None
     #: What nodes have to say although they work, among those that this request reached.
     warnings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    #: The value that the picture shows, which says what its `values` mean.
+    port: Port | None = None
+    #: The contents of `Request.also`; None where there are none.
+    also: Mapping[str, Any] = field(default_factory=dict)
 
 
 class Interrupted(Exception):

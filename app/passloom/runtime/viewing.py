@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from passloom.api.port import Bounds
+from passloom.api.port import Bounds, Port
 from passloom.compiler import outputs
 from passloom.compiler.assets import Asset
 from passloom.compiler.evaluate import Evaluator
@@ -24,7 +24,9 @@ MAX_DETOURS = 4
 
 
 def _top_row_first(texels: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(texels[::-1])
+    """A copy that is also opaque, which an image's own bytes need not be."""
+    alpha = np.array([0, 0, 0, 255], np.uint8).view(np.uint32)
+    return (texels.view(np.uint32)[::-1] | alpha).view(np.uint8)
 
 
 class Viewing:
@@ -44,6 +46,8 @@ class Viewing:
         self._thumbnails: dict[str, Thumbnail] = {}
         self._picture: np.ndarray | None = None
         self._values: Any = None
+        self._also: dict[str, Any] = {}
+        self._port: Port | None = None
         self._bounds: Bounds | None = None
         self._report: Report | None = None
         self._live = False
@@ -76,6 +80,8 @@ class Viewing:
             time.perf_counter() - start,
             self._report,
             self._warnings,
+            self._port,
+            self._also,
         )
 
     def _draw(self, scope: str, size: Size, viewed: str, addresses: list[str]) -> None:
@@ -131,6 +137,7 @@ class Viewing:
         if made and all(handle.id in outcome.entries for handle in outputs.handles_in(made)):
             self._picture = _top_row_first(outcome.entries[made["picture"].id].content)
             self._values = reading.collected(made.get("values"), outcome)
+            self._also = reading.collected(made["also"], outcome)
             if order.timed != "no":
                 self._report = report_on(scope, outputs.handles_in(made), outcome.ran)
         return outcome
@@ -139,9 +146,11 @@ class Viewing:
         picture = self._tried(outputs.viewport_bytes, evaluator, address, self._request.size)
         if picture is None:
             return {}
-        self._bounds = evaluator.value(address).bounds()
-        values = outputs.contents_of(evaluator, address) if self._request.values else None
-        return {"picture": picture, "values": values}
+        self._port = evaluator.value(address)
+        self._bounds = self._port.bounds()
+        values = _contents(evaluator, address) if self._request.values else None
+        also = {each: _contents(evaluator, each) for each in self._request.also}
+        return {"picture": picture, "values": values, "also": also}
 
     def _tried(self, preview: Callable[..., Resource], *arguments: Any) -> Resource | None:
         try:
@@ -160,6 +169,14 @@ class Viewing:
                 self._errors.setdefault(id, error.reason)
             elif error:
                 self._blocked[id] = error.node
+
+
+def _contents(evaluator: Evaluator, address: str) -> Any:
+    """Some outputs, such as geometry, can be seen but not read. That is no failure."""
+    try:
+        return outputs.contents_of(evaluator, address)
+    except NodeError:
+        return None
 
 
 def _node(address: str) -> str:
