@@ -78,6 +78,8 @@ def _picture(g: Builder, port: Port, size: Size, camera: Camera | None) -> tuple
 
 def _displayed(g: Builder, port: Port, size: Size, camera: Camera | None) -> Value[Any]:
     picture = port.preview(g, size, camera)
+    if picture.display and picture.texture.format == "rgba8":
+        return g.readback(picture.texture, raw=True)
     uniforms = {"encoded": picture.display}
     shown = g.map("preview/display.glsl", [picture.texture], uniforms, format="rgba8")
     return g.readback(shown, raw=True)
