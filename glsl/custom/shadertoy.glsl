@@ -1,5 +1,4 @@
-// What Shadertoy puts around a shader. It all stands first, where the shader's defines cannot
-// reach it. TOY_OPAQUE is for the Image tab, TOY_VOLUMEn for a 3D channel, TOY_CUBES for cubemaps.
+// What stands before a Shadertoy shader. TOY_VOLUMEn is for a 3D channel, TOY_CUBES for cubemaps.
 uniform vec3 iResolution;
 uniform float iTime;
 uniform float iTimeDelta;
@@ -19,16 +18,6 @@ uniform TOY_SAMPLER(TOY_VOLUME0) iChannel0;
 uniform TOY_SAMPLER(TOY_VOLUME1) iChannel1;
 uniform TOY_SAMPLER(TOY_VOLUME2) iChannel2;
 uniform TOY_SAMPLER(TOY_VOLUME3) iChannel3;
-
-out vec4 toy_color;
-
-void mainImage(out vec4 fragColor, in vec2 fragCoord);
-
-void main() {
-    vec4 color = vec4(0, 0, 0, 1);
-    mainImage(color, gl_FragCoord.xy);
-    toy_color = vec4(color.rgb, TOY_OPAQUE == 1 ? 1.0 : color.a);
-}
 
 #if TOY_CUBES
 // A cubemap is a panorama here. Overloading texture() would hide its built-in forms.

@@ -40,6 +40,12 @@ def _built_in(file: str | Path, defines: tuple[tuple[str, int | str], ...]) -> S
 _read_built_in = cache(read_glsl)
 
 
+@lru_cache(maxsize=256)
+def _directives(text: str) -> list[re.Match[str]]:
+    """Remembered, since a shader that reads the time is assembled on each frame."""
+    return list(_DIRECTIVE.finditer(without_comments(text)))
+
+
 def _absolute(path: Path) -> Path:
     return Path(os.path.normpath(path))
 
@@ -59,8 +65,9 @@ def _expand(shader: Shader, load: Load) -> Source:
         seen.add(path)
         if text is None:
             text = _read_built_in(path) if path.is_relative_to(GLSL) else load(read_glsl, path)
+        text = text.replace("\N{NO-BREAK SPACE}", " ")  # as code copied from a web page has
         start, line = 0, 1
-        for match in _DIRECTIVE.finditer(without_comments(text)):
+        for match in _directives(text):
             chunks.append(Chunk(name_of(path), line, text[start : match.start()]))
             line += text.count("\n", start, match.start())
             # Whatever follows on the directive's line is a comment, and may run on to later lines.

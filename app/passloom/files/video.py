@@ -27,17 +27,18 @@ class _Encoder:
         self._padding = ((0, height - size[1]), (0, width - size[0]), (0, 0))
         options = {} if gif else {"crf": "16"}
         self._stream = container.add_stream("gif" if gif else "libx264", rate, options)
-        self._stream.width, self._stream.height = width, height
-        self._stream.pix_fmt = "pal8" if gif else "yuv420p"
+        context = self._stream.codec_context
+        context.width, context.height = width, height
+        context.pix_fmt = "pal8" if gif else "yuv420p"
         self._tick = 1 / rate
         self._filters = self._filter_graph(gif)
 
     def _filter_graph(self, gif: bool) -> Any:
         from av.filter import Graph
 
-        graph, stream = Graph(), self._stream
+        graph, context = Graph(), self._stream.codec_context
         source = graph.add_buffer(
-            width=stream.width, height=stream.height, format="rgb24", time_base=self._tick
+            width=context.width, height=context.height, format="rgb24", time_base=self._tick
         )
         if gif:  # each frame gets a palette of its own, so that none has to be held back
             split, choose = graph.add("split"), graph.add("palettegen", "stats_mode=single")
@@ -50,7 +51,6 @@ class _Encoder:
             scale = graph.add("scale", "out_color_matrix=bt709:flags=accurate_rnd")
             last = graph.add("format", "yuv420p")
             graph.link_nodes(source, scale, last)
-            context = stream.codec_context
             context.colorspace = context.color_primaries = context.color_trc = _BT709
         last.link_to(graph.add("buffersink"))
         graph.configure()

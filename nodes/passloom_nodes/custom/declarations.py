@@ -21,7 +21,7 @@ from passloom_nodes.custom.preprocessor import active_code
 
 MARKS = (
     "range", "default", "color", "optional", "mask", "nearest", "mipmap", "repeat", "mirror",
-    "format", "depth", "normals", "thickness",
+    "repeat_x", "from", "format", "depth", "normals", "thickness",
 )  # fmt: skip
 
 _STATEMENT = re.compile(
@@ -99,7 +99,7 @@ def _numbers(text: str) -> tuple[float, ...]:
     return tuple(values) if all(math.fabs(value) <= MAX_NUMBER for value in values) else ()
 
 
-def _outermost(code: str, separator: str) -> Iterator[tuple[int, int]]:
+def outermost(code: str, separator: str) -> Iterator[tuple[int, int]]:
     """The spans that `separator` ends outside all brackets. A closing brace starts a new one."""
     depth = start = 0
     for match in re.finditer(rf"[(){{}}{separator}]", code):
@@ -114,7 +114,7 @@ def _outermost(code: str, separator: str) -> Iterator[tuple[int, int]]:
 def declarations(text: str) -> tuple[Declaration, ...]:
     """The declarations at the top level of GLSL text, in order, and each name once."""
     code, found = active_code(without_comments(text)), {}
-    for start, end in _outermost(code, ";"):
+    for start, end in outermost(code, ";"):
         statement = _STATEMENT.fullmatch(code[start:end].strip())
         if not statement:
             continue
@@ -124,7 +124,7 @@ def declarations(text: str) -> tuple[Declaration, ...]:
         marks = {name.replace("colour", "color"): each for name, each in _MARK.findall(comment)}
         help = " ".join(_MARK.sub("", comment).split())
         storage, type, array, names = statement.groups()
-        for first, last in _outermost(names + ",", ","):
+        for first, last in outermost(names + ",", ","):
             if one := _DECLARATOR.fullmatch(names[first:last].strip()):
                 full = type + "[]" * bool(array or one[2])
                 initial = (one[3] or "").strip()

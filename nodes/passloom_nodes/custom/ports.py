@@ -1,7 +1,8 @@
 """From declarations to a node's ports, and from the ports' values back to uniforms."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from passloom.api import (
@@ -14,6 +15,7 @@ from passloom.api import (
     Normals,
     PassloomError,
     Port,
+    Texture,
     Thickness,
 )
 from passloom_nodes.custom.code import Declared
@@ -49,7 +51,7 @@ def meaning_of(output: Declaration) -> type[Image]:
 
 
 def _is_supplied(uniform: Declaration) -> bool:
-    plain = not uniform.initial and "default" not in uniform.marks
+    plain = not uniform.initial and not uniform.marks.keys() & {"default", "from"}
     return plain and SUPPLIED.get(uniform.name) == uniform.type
 
 
@@ -67,22 +69,40 @@ def _key(name: str, base: NodeType) -> str:
     return f"{name}_" if name in base.parameters or name in base.inputs else name
 
 
+def _origin(uniform: Declaration) -> list[str]:
+    """The input and the fields of its `@from(input.field)`, or nothing."""
+    return re.findall(r"\w+", uniform.marks.get("from", ""), re.A)
+
+
+def _field(value: Any, names: Sequence[str]) -> Any:
+    """Only records' fields, so that a stranger's shader reaches data and nothing else."""
+    for name in names:
+        known = [field.name for field in fields(value)] if is_dataclass(value) else []
+        if name not in known:
+            raise PassloomError(f"@from: {name!r} is not one of the fields {', '.join(known)}")
+        value = getattr(value, name)
+    return value
+
+
 def with_ports(base: NodeType, *stages: Declared) -> NodeType:
     """The node with inputs and controls for the uniforms, and outputs for the last stage's."""
-    images, cameras, controls = {}, {}, {}
+    images, others, controls = {}, {}, {}
     for each in _uniforms(stages):
         key = _key(each.name, base)
-        if each.type == "sampler2D":
+        if origin := _origin(each):
+            name = origin[0] if origin[0] in base.inputs else _key(origin[0], base)
+            others[name] = Input(name, Port)
+        elif each.type == "sampler2D":
             images[key] = Input(key, Image, optional="optional" in each.marks)
         elif each.type == "Camera":
             name = "camera" if each.name in ("camera", "last_camera") else key
-            cameras[name] = Input(name, Camera, optional=True)
+            others[name] = Input(name, Camera, optional=True)
         elif each.numeric and not _is_supplied(each):
             controls[key] = each.control(key)
     outputs: dict[str, type[Port]] = {o.name: meaning_of(o) for o in outputs_of(stages[-1])}
     return replace(
         base,
-        inputs={**images, **cameras, **base.inputs},
+        inputs={**images, **others, **base.inputs},
         parameters={**controls, **base.parameters},
         outputs=outputs or {NO_OUTPUT: Image},
     )
@@ -96,12 +116,15 @@ class Bindings:
     ) -> None:
         self._g, self._values = g, values
         self._declared = {_key(each.name, base): each for each in _uniforms(stages)}
-        self.samplers = [each for each in self._declared.values() if each.type == "sampler2D"]
+        samplers = {
+            key: each
+            for key, each in self._declared.items()
+            if each.type == "sampler2D" and not _origin(each)
+        }
+        self.samplers = list(samplers.values())
         #: The wired images, by their samplers' names.
         self.images: dict[str, Image] = {
-            each.name: values[key]
-            for key, each in self._declared.items()
-            if each.type == "sampler2D" and values.get(key)
+            each.name: values[key] for key, each in samplers.items() if values.get(key)
         }
         self.first = next(iter(self.images.values()), None)
         screen = next((image for image in self.images.values() if image.camera), None)
@@ -119,6 +142,10 @@ class Bindings:
 
     def _value(self, key: str, uniform: Declaration) -> Any:
         g = self._g
+        if origin := _origin(uniform):
+            wired = self._values.get(f"{origin[0]}_") or self._values.get(origin[0])
+            value = _field(wired, origin[1:])
+            return sampled(g, value, uniform.marks) if isinstance(value, Texture) else value
         if uniform.type == "sampler2D":
             image = self.images.get(uniform.name)
             return sampled(g, image.texture, uniform.marks) if image else blank(g)

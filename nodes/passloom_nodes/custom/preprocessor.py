@@ -17,7 +17,7 @@ def active_code(code: str) -> str:
     parts, start = [], 0
     for match in _DIRECTIVE.finditer(code):
         active, before = branches[-1][0], code[start : match.start()]
-        parts += [before if active else _blank(before), _blank(match[0])]
+        parts += [before if active else blanked(before), blanked(match[0])]
         start, word, rest = match.end(), match[1], match[2].replace("\\\n", " ").strip()
         if word in ("if", "ifdef", "ifndef"):
             test = {"if": rest, "ifdef": f"defined {rest}", "ifndef": f"!defined {rest}"}[word]
@@ -33,10 +33,15 @@ def active_code(code: str) -> str:
             macros[name[0]] = rest[name.end() :].strip()
         elif word == "undef" and active:
             macros.pop(rest, None)
-    return "".join([*parts, code[start:] if branches[-1][0] else _blank(code[start:])])
+    return "".join([*parts, code[start:] if branches[-1][0] else blanked(code[start:])])
 
 
-def _blank(text: str) -> str:
+def without_directives(code: str) -> str:
+    return _DIRECTIVE.sub(lambda match: blanked(match[0]), code)
+
+
+def blanked(text: str) -> str:
+    """Spaces for all but the line breaks."""
     return re.sub(r"[^\n]", " ", text)
 
 

@@ -16,7 +16,7 @@ def blank(g: Builder) -> Texture:
 def sampled(g: Builder, texture: Texture, words: Collection[str]) -> Texture:
     """The texture with the filter and wrap among `words`, and upside down if "flip" is one."""
     filter: Any = next((word for word in ("nearest", "mipmap") if word in words), "linear")
-    wrap: Any = next((word for word in ("repeat", "mirror") if word in words), "clamp")
+    wrap: Any = next((word for word in ("repeat", "repeat_x", "mirror") if word in words), "clamp")
     if "flip" in words or (filter == "mipmap" and not texture.mipmaps):
         uniforms = {"image": texture, "flip": "flip" in words}
         format = "rgba16f" if texture.format == "srgba8" else texture.format

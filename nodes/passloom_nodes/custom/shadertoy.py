@@ -22,9 +22,10 @@ from passloom.api import (
     Texture,
     node,
 )
-from passloom.api.glsl import without_comments
+from passloom.api.glsl import read_glsl, without_comments
 from passloom_nodes.custom.code import CodeFile, Folder, template, written
 from passloom_nodes.custom.sampling import blank, sampled
+from passloom_nodes.custom.webgl import starting_at_zero
 
 CHANNELS = tuple(f"iChannel{index}" for index in range(4))
 _START = template("custom/start_shadertoy.glsl")
@@ -57,9 +58,13 @@ def shadertoy_common(
     folder: Folder = "",
 ) -> Common:
     """Shadertoy's Common tab: code that several passes share."""
-    shader = written(path, code, folder, "common")
-    g.source(shader)  # so that a missing file is this node's error
-    return Common(shader)
+    return Common(_for_desktop(g, written(path, code, folder, "common")))
+
+
+def _for_desktop(g: Builder, shader: Shader) -> Shader:
+    g.source(shader)  # which marks its files as code, whose edits restart the loops behind it
+    text = g.load(read_glsl, shader.file) if shader.text is None else shader.text
+    return replace(shader, text=starting_at_zero(text))
 
 
 def _noise(sides: tuple[int, ...]) -> np.ndarray:
@@ -118,8 +123,9 @@ def shadertoy(
     **values: Any,
 ) -> Image:
     """Run Shadertoy code as it is. Wire images into its channels, and Common code into `common`."""
-    shader = replace(written(path, code, folder), prelude=(common.shader,) if common else ())
-    words = _words(g.source(shader).text)
+    own = _for_desktop(g, written(path, code, folder))
+    parts = (common.shader, own) if common else (own,)
+    words = _words(g.source(replace(own, prelude=parts)).text)
     frame = g.frame if words & _CLOCKS else 0
     (width, height), time = g.size, frame / g.fps
     uniforms: dict[str, Any] = {
@@ -141,9 +147,8 @@ def shadertoy(
     kinds = [values[f"{name}_kind"] for name in CHANNELS]
     defines = {f"TOY_VOLUME{index}": int(kind == "volume") for index, kind in enumerate(kinds)}
     defines |= {"TOY_CUBES": int("cubemap" in kinds), "TOY_OPAQUE": int(tab == "image")}
-    shader = replace(
-        shader, defines=defines, prelude=(Shader("custom/shadertoy.glsl"), *shader.prelude)
-    )
+    prelude = (Shader("custom/shadertoy.glsl"), *parts)
+    shader = Shader("custom/shadertoy.frag", defines, prelude=prelude)
     drawn = g.draw_many(shader, uniforms, {"toy_color": "rgba8" if tab == "image" else "rgba32f"})
     return Image(drawn["toy_color"], display=True)
 

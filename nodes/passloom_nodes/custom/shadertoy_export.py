@@ -89,7 +89,7 @@ class _Importer:
         if channel["channel"] not in range(len(CHANNELS)):
             raise ValueError(f"{id} has a channel other than 0 to 3")
         target, sampler = f"{id}.{CHANNELS[channel['channel']]}", channel.get("sampler") or {}
-        kind = channel.get("type") or channel["ctype"]
+        kind = (channel.get("type") or channel["ctype"]).strip().lower()
         origin = channel.get("filepath") or channel.get("src") or ""
         source = self._buffer(id, str(channel["id"])) if kind == "buffer" else None
         source = self._texture(origin) if kind == "texture" else source
