@@ -1,0 +1,61 @@
+"""The code and commands of the pages on shaders, nodes, animation and export."""
+
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from passloom.api.catalog import catalog
+from passloom.cli import main
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+@pytest.fixture
+def follow(tmp_path, monkeypatch):
+    """Does what a page says: saves the blocks that it names a file for, and runs the others."""
+
+    def follow(page):
+        names, parts = (
+            {},
+            re.split(r"```(\w+)\n(.*?)```", (DOCS / page).read_text("utf-8"), flags=re.S),
+        )
+        for before, language, code in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
+            if file := re.search(r"this (?:beside it )?as `([\w.]+)`", before):
+                Path(file[1]).write_text(code)
+            elif language == "python":
+                exec(code, names)
+            elif language == "sh":
+                for line in code.splitlines():
+                    assert main(shlex.split(line)[1:]) == 0, line
+        return names
+
+    monkeypatch.chdir(tmp_path)
+    yield follow
+    catalog.cache_clear()  # forget the plug-in
+
+
+def test_your_first_shader_node(follow):
+    picture = follow("shaders.md")["picture"]
+    assert np.unique(picture.reshape(-1, 4), axis=0).tolist() == [[0, 0, 0.25, 1], [1, 0.75, 0, 1]]
+    assert len(Image.open("card.png").getcolors()) == 4
+
+
+def test_your_first_python_node(follow):
+    follow("writing-nodes.md")
+    red = (np.array(Image.open("striped.png"))[..., :3] == (255, 0, 0)).all(-1)
+    assert red[:10].all() and not red[10:20].any() and red.mean() == 0.5
+
+
+def test_animation(follow):
+    assert follow("animation.md")["graph"].get("camera.fov").startswith("=")
+
+
+def test_export(follow):
+    follow("export.md")
+    files = sorted(Path("whole").iterdir())
+    assert len(files) == 6
+    assert all(file.read_bytes() == Path("frames", file.name).read_bytes() for file in files)

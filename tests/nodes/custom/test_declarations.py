@@ -1,0 +1,141 @@
+"""The annotation parser and the include parser."""
+
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from passloom.api import PassloomError, Shader
+from passloom.api.includes import assemble
+from passloom_nodes.custom.declarations import declarations
+
+
+def names(text):
+    return [each.name for each in declarations(text)]
+
+
+@pytest.mark.parametrize(
+    ("line", "kind", "default", "slider", "help"),
+    [
+        ("uniform float a;", "float", 0.0, None, ""),
+        ("uniform float a = -1.5e1f; // @range(-20, 4) Reach.", "float", -15.0, (-20, 4), "Reach."),
+        ("uniform highp int a=3; /* @range(1,8) */", "int", 3, (1, 8), ""),
+        ("uniform uint a = 7u;", "int", 7, None, ""),
+        ("uniform bool a = true;", "bool", True, None, ""),
+        ("uniform vec2 a = vec2(0.5);", "vec2", (0.5, 0.5), None, ""),
+        ("uniform vec3 a; // 颜色 @colour @default(1, .5, 0)", "color", (1, 0.5, 0), None, "颜色"),
+        (
+            "layout(location = 2) uniform\nvec4 a = vec4(1, 2,\n3, 4);",
+            "vec4",
+            (1, 2, 3, 4),
+            None,
+            "",
+        ),
+    ],
+)
+def test_controls(line, kind, default, slider, help):
+    (found,) = declarations(line)
+    control = found.control()
+    assert (control.kind, control.default, control.info.slider) == (kind, default, slider)
+    assert control.info.help == help
+    assert not list(found.problems())
+
+
+def test_only_the_top_level_of_live_code_counts():
+    text = """
+        #define MODE 2
+        #define HIDDEN \\
+            uniform float in_macro;
+        // uniform float in_comment;
+        uniform Block { float in_block; } block;
+        void f(out vec4 argument, in float other) { float local; }
+        uniform vec2 a = vec2(1, 2), b[2], c;
+        #if MODE == 1 || defined(NOTHING)
+        out vec4 first;
+        #elif MODE > 1 && !defined NOTHING
+        out vec4 second;
+        #  ifdef NOTHING
+        out vec4 nested;
+        #  endif
+        #else
+        out vec4 third;
+        #endif
+    """
+    assert names(text) == ["a", "b", "c", "second"]
+    assert [each.type for each in declarations(text)] == ["vec2", "vec2[]", "vec2", "vec4"]
+
+
+def test_a_comment_belongs_to_the_last_declaration_of_its_line():
+    first, second = declarations("uniform float a; uniform float b; // @range(0, 1)")
+    assert (first.marks, second.marks) == ({}, {"range": "0, 1"})
+
+
+@pytest.mark.parametrize(
+    "rest", ["; // @rnage(0, 1)", "; // @range(3, 1)", "; // @range(nan, 1)", " = sin(1.0);"]
+)
+def test_a_faulty_annotation_is_named(rest):
+    (found,) = declarations("uniform float gain" + rest)
+    assert next(found.problems()).startswith("gain: ")
+
+
+PIECES = st.sampled_from(
+    """uniform out in float vec3 int bool uvec2 a b = ; , ( ) { } [ ] // /* */ @range( @color
+    @default( 1 -2.5 1e99 true #if #else #elif #endif #define ** \\ é""".split()  # noqa: SIM905
+    + ["\n"] * 4
+    + ["uniform vec3 v", "uniform int n"] * 3
+)
+
+
+@given(st.lists(PIECES, max_size=60))
+def test_half_typed_code_gives_controls_that_take_their_own_defaults(pieces):
+    for found in declarations(" ".join(pieces)):
+        list(found.problems())
+        if found.numeric:
+            assert found.control().check(found.control().default) == found.control().default
+
+
+@given(
+    st.dictionaries(st.from_regex(r"u_[a-z]{1,6}", fullmatch=True), st.floats(-1e6, 1e6)),
+    st.sampled_from(["\n", "\r\n", " /* uniform float no; */\n", "\nvoid f() { int no; }\n"]),
+)
+def test_written_defaults_are_read_back(defaults, between):
+    text = between.join(f"uniform float {name} = {value!r};" for name, value in defaults.items())
+    assert {each.name: each.control().default for each in declarations(text)} == defaults
+
+
+def expand(path):
+    return assemble(Shader(path), lambda reader, file: reader(file))
+
+
+@given(st.lists(st.lists(st.integers(-3, 4), max_size=6), min_size=5, max_size=5))
+def test_any_web_of_includes_keeps_each_line_once_and_in_its_place(files):
+    """A number from 0 includes that file, even in a cycle. The others are plain lines."""
+    reached, lines = {0}, {}
+    for _ in files:
+        reached |= {other for file in reached for other in files[file] if other >= 0}
+    with tempfile.TemporaryDirectory() as folder:
+        for file, rows in enumerate(files):
+            plain = {-1: "", -2: '// #include "no"', -3: "/* c */ "}
+            lines[file] = [
+                f'#include "{row}.glsl"' if row >= 0 else f"int at_{file}_{line};{plain[row]}"
+                for line, row in enumerate(rows, 1)
+            ]
+            Path(folder, f"{file}.glsl").write_text("\n".join(lines[file]))
+        source = expand(Path(folder, "0.glsl"))
+    found = [
+        (text.partition(";")[0], f"int at_{Path(chunk.file).stem}_{chunk.line + offset}")
+        for chunk in source.chunks
+        for offset, text in enumerate(chunk.text.split("\n"))
+        if text
+    ]
+    assert all(written == place for written, place in found)
+    assert len(found) == sum(row < 0 for file in reached for row in files[file])
+
+
+def test_deep_includes_are_refused(tmp_path):
+    for index in range(40):
+        (tmp_path / f"{index}.glsl").write_text(f'#include "{index + 1}.glsl"')
+    with pytest.raises(PassloomError, match="nested more than 32"):
+        expand(tmp_path / "0.glsl")
