@@ -47,7 +47,7 @@ def test_a_failed_node_blocks_only_what_cannot_do_without_it():
     evaluator.begin(graph.document, (64, 48), 0)
     assert evaluator.value("backdrop").size == (64, 48)
     assert [error.node for error in evaluator.errors("backdrop")] == ["sky"]
-    with pytest.raises(NodeError, match="node 'source': .*particles; the limit"):
+    with pytest.raises(NodeError, match=r"node 'source': .*particles; the limit"):
         evaluator.value("source")
 
 
@@ -63,5 +63,5 @@ def test_a_reroute_is_judged_by_what_it_carries():
     )
     evaluator = Evaluator()
     evaluator.begin(graph.document, (8, 8), 0)
-    with pytest.raises(NodeError, match="node 'out': .*takes Image, but 'way' gives Light"):
+    with pytest.raises(NodeError, match=r"node 'out': .*takes Image, but 'way' gives Light"):
         evaluator.value("out")

@@ -103,7 +103,7 @@ def test_a_failed_save_leaves_the_old_file(tmp_path, monkeypatch):
 
     monkeypatch.setattr("os.fsync", full)
     graph.set("blur.rounds", 5)
-    with pytest.raises(GraphError, match="(?i)no space"):
+    with pytest.raises(GraphError, match=r"(?i)no space"):
         graph.save(path)
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path] and graph.modified
 

@@ -1,6 +1,6 @@
 """Running a document's node functions, and again only where something changed."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from passloom.api.builder import Builder
@@ -46,10 +46,10 @@ class Evaluator:
     ) -> None:
         """Say what the next questions are about. `unavailable` nodes count as failed."""
         document = document.flat
-        if document.nodes is not self.document.nodes:
-            if not _wired_alike(document.nodes, self.document.nodes):
-                self._orders.clear()
-            for id in [id for id in self.results if owner(id) not in document.nodes]:
+        nodes = document.nodes
+        if nodes is not self.document.nodes and not _wired_alike(nodes, self.document.nodes):
+            self._orders.clear()
+            for id in [id for id in self.results if id not in nodes and owner(id) not in nodes]:
                 self._replace(id, None)
         self.document, self.moment = document, Moment(size, frame, document.fps)
         self._unavailable = unavailable or {}
@@ -64,23 +64,23 @@ class Evaluator:
 
     def evaluate(self, ids: Iterable[str]) -> None:
         """Bring these nodes, and all that feed them, up to date."""
-        stack = [(id, False) for id in ids]
-        while stack:
-            id, ready = stack.pop()
-            if id in self._checked:
-                continue
-            node = self.document.nodes[id]
-            if ready:
-                self._update(id, node)
-                self._checked.add(id)
-            else:
-                stack.append((id, True))
-                stack.extend((feeder, False) for feeder in node.feeders())
+        checked, nodes = self._checked, self.document.nodes
+        for root in ids:
+            stack = [root]
+            while stack:
+                id = stack.pop()
+                if id not in checked:
+                    node = nodes[id]
+                    if checked.issuperset(node.feeder_ids):
+                        self._update(id, node)
+                        checked.add(id)
+                    else:
+                        stack += (id, *node.feeder_ids)
 
     def errors(self, id: str) -> list[NodeError]:
         """Why the node, or any that feeds it, fails. Causes come before their effects."""
         order = self.upstream(id)
-        self.evaluate(reversed(order))
+        self.evaluate(order)
         return [error for each in order if (error := self.results[each].error)]
 
     def warnings(self, ids: Iterable[str]) -> dict[str, tuple[str, ...]]:
@@ -131,7 +131,7 @@ class Evaluator:
     def lineage(self, id: str) -> bytes:
         """A digest of all that decides a node's results on every frame, past ones included."""
         order = self.upstream(id)
-        self.evaluate(reversed(order))
+        self.evaluate(order)
         parts: list[object] = [self.moment.fps]
         for each in order:
             result = self.results[each]
@@ -145,11 +145,10 @@ class Evaluator:
         return [file for id in self._checked for file in self.results[id].files]
 
     def _update(self, id: str, node: Node) -> None:
-        description = node.description
-        feeders = [self.results[feeder] for feeder in node.feeders()]
-        given = (node.params, node.inputs, node.bypass, description, self._unavailable.get(id))
-        given += tuple(feeder.error or feeder.value for feeder in feeders)
-        old = self.results.get(id)
+        description, results, old = node.description, self.results, self.results.get(id)
+        given = [node.params, node.inputs, node.bypass, description, self._unavailable.get(id)]
+        for feeder in node.feeder_ids:
+            given.append(results[feeder].error or results[feeder].value)
         if old and old.holds_for(given, self.moment):
             return
         result = Result(given, self.moment, self.assets, error=self._unavailable.get(id))
@@ -209,7 +208,7 @@ def owner(id: str) -> str:
     return id.partition("#")[0].partition(":")[0]
 
 
-def _as_before(given: tuple[object, ...], before: tuple[object, ...]) -> tuple[object, ...]:
+def _as_before(given: Sequence[object], before: Sequence[object]) -> tuple[object, ...]:
     """Plain settings count as the same when they are equal; ports only when they are identical."""
     pairs = zip(given, before, strict=False)
     return tuple(old if not isinstance(new, Port) and new == old else new for new, old in pairs)

@@ -1,7 +1,8 @@
 """One run of a node's function: what it made, and what it asked of the world."""
 
 import logging
-from collections.abc import Callable, Mapping
+import operator
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -44,7 +45,7 @@ class Result:
     """Also the node's `Surroundings` while it runs."""
 
     #: What it was run with. The result holds while these are the very same objects.
-    given: tuple[object, ...]
+    given: Sequence[object]
     moment: Moment
     assets: Assets
     value: Any = None
@@ -73,15 +74,15 @@ class Result:
             }
         return self
 
-    def holds_for(self, given: tuple[object, ...], moment: Moment) -> bool:
+    def holds_for(self, given: Sequence[object], moment: Moment) -> bool:
         mine = self.moment
         return (
             len(given) == len(self.given)
-            and all(a is b for a, b in zip(given, self.given, strict=True))
+            and all(map(operator.is_, given, self.given))
             and moment.fps == mine.fps
             and (not self.used_size or moment.size == mine.size)
             and (not self.used_frame or moment.frame == mine.frame)
-            and all(file.current for file in self.files)
+            and (not self.files or all(file.current for file in self.files))
         )
 
     @property

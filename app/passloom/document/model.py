@@ -62,6 +62,10 @@ class Node:
         """A digest of all that bears on the node's results."""
         return digest([self.type, self.params, self.inputs, self.bypass])
 
+    @cached_property
+    def feeder_ids(self) -> tuple[str, ...]:
+        return tuple(self.feeders())
+
     def feeders(self, *, delayed: bool = False) -> Iterator[str]:
         """Ids of the nodes wired into this one; with `delayed`, also those read a frame late."""
         known = self._base

@@ -1,35 +1,24 @@
-"""Drawing, reading back and timing."""
+"""The context's programs and samplers, reading back, and timing."""
 
 import ctypes
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from OpenGL import GL
 
-from passloom.gl.memory import GpuBuffer, GpuTexture, Pool, check_errors, layout_of
+from passloom.gl.draws import Drawing, PreparedDraw
+from passloom.gl.memory import GpuTexture, Pool, check_errors, layout_of
 from passloom.gl.programs import Program
-from passloom.ir.errors import PassloomError, quote
-from passloom.ir.passes import Blend, Call, Source
-from passloom.ir.resources import FORMATS, Filter, Resource, Storage, Texture, Wrap
+from passloom.ir.errors import PassloomError
+from passloom.ir.passes import Source
+from passloom.ir.resources import FORMATS, Filter, Storage, Wrap
 
 MAX_PROGRAMS = 512
 
-_PRIMITIVES = {
-    "triangles": GL.GL_TRIANGLES,
-    "points": GL.GL_POINTS,
-    "lines": GL.GL_LINES,
-    "strip": GL.GL_TRIANGLE_STRIP,
-}
-_BLENDS = {
-    "add": (GL.GL_FUNC_ADD, GL.GL_ONE, GL.GL_ONE),
-    "alpha": (GL.GL_FUNC_ADD, GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA),
-    "min": (GL.GL_MIN, GL.GL_ONE, GL.GL_ONE),
-    "max": (GL.GL_MAX, GL.GL_ONE, GL.GL_ONE),
-}
 _FILTERS = {
     "nearest": (GL.GL_NEAREST, GL.GL_NEAREST),
     "linear": (GL.GL_LINEAR, GL.GL_LINEAR),
@@ -55,22 +44,8 @@ class Driver:
         return any(name in self.renderer.lower() for name in _SOFTWARE)
 
 
-@dataclass(frozen=True)
-class Drawing:
-    """A step that draws, ready to run. Uniforms and calls still hold handles."""
-
-    vertex: Source
-    fragment: Source
-    writes: Sequence[Texture]
-    uniforms: Mapping[str, Any]
-    calls: Sequence[Call] = (Call(),)
-    blend: Blend = "none"
-    clear: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
-    mask: Texture | None = None
-
-
 class Device:
-    """Needs a current context. Between draws, blending, culling and the depth test are off."""
+    """Needs a current context."""
 
     def __init__(self) -> None:
         names = (GL.GL_VENDOR, GL.GL_RENDERER, GL.GL_VERSION)
@@ -80,102 +55,19 @@ class Device:
         self.compiles = self.draws = 0
         self._programs: OrderedDict[tuple[object, ...], Program | str] = OrderedDict()
         self._samplers: dict[tuple[Filter, Wrap], int] = {}
+        self._state: dict[object, object] = {}
         GL.glBindVertexArray(GL.glGenVertexArrays(1))
         GL.glEnable(GL.GL_PROGRAM_POINT_SIZE)
 
-    def draw(self, drawing: Drawing, contents: Mapping[str, Any]) -> list[GpuTexture]:
-        """Draw into new textures. `contents` has what the handles stand for, by their id."""
+    def prepare(self, drawing: Drawing) -> PreparedDraw:
         names = tuple(write.name for write in drawing.writes if write.format != "depth")
         program = self._program(drawing.vertex, drawing.fragment, names)
-        made = [self.pool.texture(write.storage) for write in drawing.writes]
-        colours = [texture for texture in made if texture.storage.format != "depth"]
-        depth = next((texture for texture in made if texture.storage.format == "depth"), None)
-        mask = contents[drawing.mask.id] if drawing.mask else None
-        size = drawing.writes[0].size
-        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self.pool.framebuffer(colours, depth or mask))
-        GL.glUseProgram(program.id)
-        stateful = depth or mask or drawing.blend != "none"
-        try:
-            # A lone full-screen triangle leaves no pixel as it was, unless it discards some.
-            if stateful or drawing.calls != (Call(),) or drawing.fragment.discards:
-                self._prepare(drawing, tested=bool(depth), masked=bool(mask))
-            for call in drawing.calls:
-                x, y, width, height = call.viewport or (0, 0, *size)
-                GL.glViewport(x, y, width, height)
-                uniforms = {"resolution": (width, height), **drawing.uniforms, **call.uniforms}
-                self._bind(program, uniforms, contents)
-                self._call(program, call, contents)
-        finally:
-            if stateful:
-                GL.glDisable(GL.GL_BLEND)
-                GL.glDisable(GL.GL_DEPTH_TEST)
-        for texture in made:
-            if texture.storage.mipmaps:
-                GL.glBindTexture(GL.GL_TEXTURE_2D, texture.id)
-                GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
-        check_errors()
+        return PreparedDraw(drawing, program, self._sampler)
+
+    def draw(self, prepared: PreparedDraw, contents: Mapping[str, Any]) -> list[GpuTexture]:
+        """Draw into new textures. `contents` has what the handles stand for, by their id."""
         self.draws += 1
-        return made
-
-    def _prepare(self, drawing: Drawing, *, tested: bool, masked: bool) -> None:
-        GL.glClearColor(*drawing.clear)
-        GL.glDepthMask(tested)
-        GL.glClear(GL.GL_COLOR_BUFFER_BIT | (GL.GL_DEPTH_BUFFER_BIT if tested else 0))
-        if tested or masked:
-            # The full-screen triangle lies on the far plane, behind whatever the mask's pass drew.
-            GL.glEnable(GL.GL_DEPTH_TEST)
-            GL.glDepthFunc(GL.GL_LESS if tested else GL.GL_GREATER)
-        if drawing.blend != "none":
-            equation, source, target = _BLENDS[drawing.blend]
-            GL.glEnable(GL.GL_BLEND)
-            GL.glBlendEquation(equation)
-            GL.glBlendFuncSeparate(source, target, GL.GL_ONE, target)
-
-    def _bind(
-        self, program: Program, uniforms: dict[str, Any], contents: Mapping[str, Any]
-    ) -> None:
-        for name, unit, target in program.samplers:
-            texture = uniforms.get(name)
-            if not isinstance(texture, Texture):
-                raise PassloomError(f"the sampler {quote(name)} has no texture")
-            GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
-            GL.glBindTexture(target, contents[texture.id].id)
-            GL.glBindSampler(unit, self._sampler(texture.filter, texture.wrap))
-        for index, name in enumerate(program.blocks):
-            if name not in uniforms:
-                raise PassloomError(f"the uniform block {quote(name)} has no buffer")
-            GL.glBindBufferBase(GL.GL_UNIFORM_BUFFER, index, contents[uniforms[name].id].id)
-        program.set_uniforms(uniforms, contents)
-
-    def _call(self, program: Program, call: Call, contents: Mapping[str, Any]) -> None:
-        if call == Call():
-            GL.glDrawArrays(GL.GL_TRIANGLES, 0, 3)
-            return
-        handles: dict[str, Resource] = {**call.attributes, **call.instances}
-        if missing := program.attributes.keys() - handles.keys():
-            raise PassloomError(f"there is no vertex input {quote(min(missing))}")
-        buffers: dict[str, GpuBuffer] = {name: contents[h.id] for name, h in handles.items()}
-        for name, location in program.attributes.items():
-            GL.glBindBuffer(GL.GL_ARRAY_BUFFER, buffers[name].id)
-            GL.glEnableVertexAttribArray(location)
-            GL.glVertexAttribPointer(location, buffers[name].columns, GL.GL_FLOAT, False, 0, None)
-            GL.glVertexAttribDivisor(location, int(name in call.instances))
-        copies = min((buffers[name].rows for name in call.instances), default=1)
-        rows = min((buffers[name].rows for name in call.attributes), default=3)
-        if call.cull_back:
-            GL.glEnable(GL.GL_CULL_FACE)
-        primitive = _PRIMITIVES[call.primitive]
-        if call.indices:
-            indices = contents[call.indices.id]
-            GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, indices.id)
-            count = indices.size if call.vertices is None else call.vertices
-            GL.glDrawElementsInstanced(primitive, count, GL.GL_UNSIGNED_INT, None, copies)
-        else:
-            count = rows if call.vertices is None else call.vertices
-            GL.glDrawArraysInstanced(primitive, 0, count, copies)
-        GL.glDisable(GL.GL_CULL_FACE)
-        for location in program.attributes.values():
-            GL.glDisableVertexAttribArray(location)
+        return prepared.run(self.pool, contents, self._state)
 
     def _program(self, vertex: Source, fragment: Source, outputs: tuple[str, ...]) -> Program:
         key = (vertex.text, fragment.text, outputs)

@@ -2,7 +2,7 @@
 
 import ctypes
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from OpenGL.raw.GL.VERSION import GL_2_0, GL_3_0, GL_3_1
 
 from passloom.ir.errors import PassloomError, quote
 from passloom.ir.passes import Source
-from passloom.ir.resources import Value
 
 # Mesa writes "0:12(3): error: ", NVIDIA "0(12) : error C1008: " and others "ERROR: 0:12: ".
 _LOG_LINE = re.compile(r"(?:ERROR: )?(\d+)[:(](\d+)\)?(?:\(\d+\))? ?: (?:[\w ]*error[ \w]*: )?(.*)")
@@ -19,9 +18,9 @@ _MAX_MESSAGES = 3
 
 _SAMPLERS = {GL.GL_SAMPLER_2D: GL.GL_TEXTURE_2D, GL.GL_SAMPLER_3D: GL.GL_TEXTURE_3D}
 _SHAPES = {"": 1, "_VEC2": 2, "_VEC3": 3, "_VEC4": 4}
-#: For each type of uniform: the setter, the type of its numbers, and how many make one.
-_VECTORS = {
-    getattr(GL, f"GL_{base}{shape}"): (getattr(module, f"glUniform{count}{suffix}v"), dtype, count)
+#: For each type of uniform: the setter's name, and its module, number type and count of numbers.
+_TYPES: dict[int, tuple[str, Any, Any, int]] = {
+    getattr(GL, f"GL_{base}{shape}"): (f"glUniform{count}{suffix}", module, dtype, count)
     for base, suffix, dtype, module in (
         ("FLOAT", "f", np.float32, GL_2_0),
         ("INT", "i", np.int32, GL_2_0),
@@ -29,37 +28,32 @@ _VECTORS = {
         ("UNSIGNED_INT", "ui", np.uint32, GL_3_0),
     )
     for shape, count in _SHAPES.items()
-}
-_MATRICES = {
-    getattr(GL, f"GL_FLOAT_MAT{side}"): (getattr(GL_2_0, f"glUniformMatrix{side}fv"), side * side)
+} | {
+    getattr(GL, f"GL_FLOAT_MAT{side}"): (f"glUniformMatrix{side}f", GL_2_0, np.float32, side * side)
     for side in (2, 3, 4)
 }
 
-Setter = Callable[[Any], None]
+#: A GL function and its arguments.
+Command = tuple[Callable[..., Any], tuple[Any, ...]]
+Encoder = Callable[[Any], Command]
 
 
-def _setter(kind: int, location: int, length: int, name: str) -> Setter:
-    if length == 1 and kind == GL.GL_FLOAT:
-        return lambda value: GL_2_0.glUniform1f(location, float(value))
-    if length == 1 and kind in (GL.GL_INT, GL.GL_BOOL):
-        return lambda value: GL_2_0.glUniform1i(location, int(value))
-    if kind in _MATRICES:
-        set_matrices, numbers = _MATRICES[kind]
-
-        def matrices(value: Any) -> None:
-            rows = np.ascontiguousarray(value, np.float32)
-            set_matrices(location, min(rows.size // numbers, length), True, rows)
-
-        return matrices
-    if kind not in _VECTORS:
+def _encoder(kind: int, location: int, length: int, name: str) -> Encoder:
+    if kind not in _TYPES:
         raise PassloomError(f"the uniform {quote(name)} has a type that cannot be set")
-    set_vectors, dtype, numbers = _VECTORS[kind]
+    setter, module, dtype, numbers = _TYPES[kind]
+    matrix = "Matrix" in setter
+    # Passing PyOpenGL an array costs several times what passing the numbers does.
+    single = length == 1 and not matrix
+    function = getattr(module, setter if single else f"{setter}v")
 
-    def vectors(value: Any) -> None:
+    def encode(value: Any) -> Command:
         rows = np.ascontiguousarray(value, dtype)
-        set_vectors(location, min(rows.size // numbers, length), rows)
+        if single:
+            return function, (location, *rows.ravel().tolist()[:numbers])
+        return function, (location, min(rows.size // numbers, length), *[True] * matrix, rows)
 
-    return vectors
+    return encode
 
 
 def _member(value: Any, path: tuple[str | int, ...]) -> Any:
@@ -126,8 +120,10 @@ class Program:
         GL.glUseProgram(self.id)
         #: Each sampler's name, texture unit and target.
         self.samplers: list[tuple[str, int, int]] = []
-        self._members: dict[str, list[tuple[tuple[str | int, ...], Setter]]] = {}
-        self._last: dict[str, Any] = {}
+        #: For each uniform that the shader reads, the path to each of its members, and its encoder.
+        self.uniforms: dict[str, list[tuple[tuple[str | int, ...], Encoder]]] = {}
+        #: The object that each uniform was last set from.
+        self.held: dict[str, Any] = {}
         for index in range(GL.glGetProgramiv(self.id, GL.GL_ACTIVE_UNIFORMS)):
             name, length, kind = GL.glGetActiveUniform(self.id, index)
             name = _name(name).removesuffix("[0]")
@@ -137,8 +133,8 @@ class Program:
                 self.samplers.append((name, len(self.samplers), _SAMPLERS[kind]))
             elif location >= 0:  # else it lives in a block
                 root, *path = (int(x) if x.isdigit() else x for x in re.findall(r"\w+", name))
-                setter = _setter(kind, location, int(length), name)
-                self._members.setdefault(str(root), []).append((tuple(path), setter))
+                encoder = _encoder(kind, location, int(length), name)
+                self.uniforms.setdefault(str(root), []).append((tuple(path), encoder))
         self.blocks = [
             self._bind_block(index)
             for index in range(GL.glGetProgramiv(self.id, GL.GL_ACTIVE_UNIFORM_BLOCKS))
@@ -157,24 +153,14 @@ class Program:
         GL.glUniformBlockBinding(self.id, index, index)
         return _name(name)
 
-    def set_uniforms(self, values: Mapping[str, Any], contents: Mapping[str, Any]) -> None:
-        """Set what the shader reads. A value that is the same object as last time is skipped."""
-        last = self._last
-        for root, members in self._members.items():
-            value = values.get(root)
-            if isinstance(value, Value):
-                value = contents[value.id]
-            if value is None:
-                raise PassloomError(f"the uniform {quote(root)} has no value")
-            if value is not last.get(root):
-                for path, setter in members:
-                    member = _member(value, path) if path else value
-                    if member is not None:
-                        setter(member)
-                last[root] = value
+    def commands(self, name: str, value: Any) -> list[Command]:
+        """The calls that set a uniform."""
+        members = [(_member(value, path), encode) for path, encode in self.uniforms[name]]
+        return [encode(member) for member, encode in members if member is not None]
 
     def delete(self) -> None:
         GL.glDeleteProgram(self.id)
+        self.id = 0
 
 
 def _name(name: Any) -> str:

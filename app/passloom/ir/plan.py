@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from passloom.ir.passes import Source
 from passloom.ir.resources import Resource, Storage
@@ -25,9 +26,13 @@ class Step:
     #: Ids of the resources that no later step reads.
     frees: tuple[str, ...]
 
-    @property
+    @cached_property
     def id(self) -> str:
         return self.passes[-1]
+
+    @cached_property
+    def read_ids(self) -> frozenset[str]:
+        return frozenset(read.id for read in self.reads)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 T_co = TypeVar("T_co", covariant=True)
 Size = tuple[int, int]
@@ -40,6 +40,11 @@ class Resource:
     def id(self) -> str:
         return f"{self.producer}.{self.name}"
 
+    @cached_property
+    def tag(self) -> bytes:
+        """Follows its producer's content key, to make its own."""
+        return self.name.encode()
+
 
 @dataclass(frozen=True)
 class Value(Resource, Generic[T_co]):
@@ -51,15 +56,14 @@ class Buffer(Resource):
     """An array on the GPU: vertices, indices or a uniform block."""
 
 
-@dataclass(frozen=True)
-class Storage:
+class Storage(NamedTuple):
     """What two textures must share for one to reuse the other's memory."""
 
     size: tuple[int, ...]
     format: Format
     mipmaps: bool = False
 
-    @cached_property
+    @property
     def nbytes(self) -> int:
         base = prod(self.size) * FORMATS[self.format][1]
         return base * 4 // 3 if self.mipmaps else base

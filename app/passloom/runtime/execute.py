@@ -4,16 +4,15 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import zip_longest
 from typing import Any
 from weakref import WeakValueDictionary
 
 from passloom.compiler.evaluate import owner
 from passloom.compiler.results import reason_for
 from passloom.ir.errors import NodeError
-from passloom.ir.passes import Recall, Task
+from passloom.ir.passes import Recall
 from passloom.ir.plan import Plan, Step
-from passloom.ir.resources import Resource, Texture
+from passloom.ir.resources import Resource, Texture, Value
 from passloom.runtime.cache import Entry
 from passloom.runtime.scope import Scope
 from passloom.runtime.showing import Interrupted, Progress
@@ -49,72 +48,80 @@ class Execution:
         self._scope, self._plan, self._keys, self._steps = scope, plan, keys, steps
         self._known = known
         self._passes = scope.evaluator.passes
+        self._contents: dict[str, Any] = {}
+        self._earlier: Mapping[str, Entry | None] = {}
+        self._deadline: float | None = None
+        #: Ids of the results to keep.
+        self._worth: frozenset[str] = frozenset()
         self.outcome = Outcome()
         self.todo = self._missing_steps()
 
     def key_of(self, resource: Resource) -> bytes:
-        return self._keys[resource.producer] + resource.name.encode()
+        return self._keys[resource.producer] + resource.tag
 
     def _missing_steps(self) -> list[Step]:
         """Walk back from the targets as far as results that are already there."""
         wanted = {target.id for target in self._plan.targets}
-        todo = []
+        todo, entries = [], self.outcome.entries
         for step in reversed(self._plan.steps):
-            needed = [write for write in step.writes if write.id in wanted]
-            found = {write.id: entry for write in needed if (entry := self._find(write))}
-            if len(found) == len(needed):
-                self.outcome.entries |= found
-                continue
-            todo.append(step)
-            if not self._steps.under_way(step.id, self._keys[step.id]):
-                wanted.update([read.id for read in step.reads])
+            for write in step.writes:
+                if write.id in wanted:
+                    if (entry := self._find(write)) is None:
+                        todo.append(step)
+                        if not self._under_way(step):
+                            wanted |= step.read_ids
+                        break
+                    entries[write.id] = entry
         return todo[::-1]
 
     def _find(self, resource: Resource) -> Entry | None:
         if self._known is None:
             return None
-        key, made_by = self.key_of(resource), self._passes[resource.producer]
+        key = self.key_of(resource)
         entry = self._known.get(key)
-        if entry is None and isinstance(made_by, Task) and made_by.stored and self._steps.disk:
-            arrays = self._steps.disk.get(self._keys[resource.producer])
+        if entry is None and type(resource) is Value and self._steps.disk:
+            stored = getattr(self._passes[resource.producer], "stored", False)
+            arrays = self._steps.disk.get(self._keys[resource.producer]) if stored else None
             entry = None if arrays is None else Entry(key, arrays)
         return entry
+
+    def _under_way(self, step: Step) -> bool:
+        return step.id in self._steps.jobs and self._steps.under_way(step.id, self._keys[step.id])
 
     def run(
         self, earlier: Mapping[str, Entry | None], *, patient: bool = True, timed: bool = False
     ) -> Outcome:
         """`earlier` has each recall's state. Without patience, background work may be left over."""
-        entries, todo = self.outcome.entries, {step.id for step in self.todo}
-        keep = self._release_outdated() | self._plan.kept
-        self._keep(entries, keep)
-        contents = {id: entry.content for id, entry in entries.items()}
-        deadline = None if patient else time.perf_counter() + BACKGROUND_SECONDS
+        outcome, todo = self.outcome, {step.id for step in self.todo}
+        self._earlier = earlier
+        self._deadline = None if patient else time.perf_counter() + BACKGROUND_SECONDS
+        self._worth = self._release_outdated() | self._plan.kept
+        for id, entry in outcome.entries.items():
+            self._contents[id] = entry.content
+            if id in self._worth or id in self._scope.kept:
+                self._keep(id, entry)
+        contents = self._contents
         for step in self._plan.steps:
-            if step.id in todo and self._can_run(step, contents):
-                work = partial(self._make, step, contents, earlier, deadline, keep)
-                self._attempt(step, work, timed)
+            if step.id in todo and (step.read_ids <= contents.keys() or self._under_way(step)):
+                try:
+                    outcome.ran[step.id] = self._timed(step) if timed else self._make(step) or 0.0
+                except Interrupted:
+                    raise
+                except Exception as error:
+                    self._note(step, error)
             for id in step.frees:
                 contents.pop(id, None)
-                entries.pop(id, None)
-        return self.outcome
+        return outcome
 
-    def _can_run(self, step: Step, contents: Mapping[str, Any]) -> bool:
-        ready = all(read.id in contents for read in step.reads)
-        return ready or self._steps.under_way(step.id, self._keys[step.id])
+    def _timed(self, step: Step) -> float:
+        return self._steps.device.timed(partial(self._make, step), on_gpu=bool(step.fragment))
 
-    def _attempt(self, step: Step, work: partial[None], timed: bool) -> None:
+    def _note(self, step: Step, error: Exception) -> None:
         made_by = self._passes[step.id]
-        try:
-            seconds = (
-                self._steps.device.timed(work, on_gpu=bool(step.fragment)) if timed else work()
-            )
-            self.outcome.ran[step.id] = seconds or 0.0
-        except Unfinished as unfinished:
-            progress = Progress(made_by.node, made_by.label, self._share(step, unfinished))
+        if isinstance(error, Unfinished):
+            progress = Progress(made_by.node, made_by.label, self._share(step, error))
             self.outcome.pending.setdefault(made_by.node, progress)
-        except Interrupted:
-            raise
-        except Exception as error:
+        else:
             node = self._culprit(step, str(error))
             self.outcome.errors.setdefault(node, NodeError(node, reason_for(error)))
 
@@ -131,36 +138,32 @@ class Execution:
         named = (id for id, source in files.items() if source and source.file in message)
         return owner(next(named, step.passes[0]))
 
-    def _make(
-        self,
-        step: Step,
-        contents: dict[str, Any],
-        earlier: Mapping[str, Entry | None],
-        deadline: float | None,
-        keep: frozenset[str],
-    ) -> None:
-        made_by, patience = self._passes[step.id], None
-        if made_by.background and deadline is not None:
-            patience = max(deadline - time.perf_counter(), 0)
-            if step.fragment and not patience and self._drew_background():
-                raise Unfinished(None)
+    def _make(self, step: Step) -> None:
+        made_by, key = self._passes[step.id], self._keys[step.id]
+        lasting = [write for write in step.writes if write.id in self._worth]
         # Two nodes may describe the same work, such as one shadow map, in one frame.
-        twins = [self._known.get(self.key_of(w)) for w in step.writes] if self._known else [None]
-        if all(twins):
-            made = [twin.content for twin in twins if twin]
-        elif isinstance(made_by, Recall):
-            made = [self._recalled(step.writes[0], earlier[step.id])]
+        if lasting and self._known and all(self.key_of(w) in self._known for w in step.writes):
+            made = [self._known[self.key_of(write)].content for write in step.writes]
+        elif made_by.background:
+            made = self._in_background(step)
+        elif type(made_by) is Recall:
+            made = [self._recalled(step.writes[0], self._earlier[step.id])]
         else:
-            made = self._steps.run(step, self._passes, contents, self._keys[step.id], patience)
-        if made_by.background and step.fragment:
+            made = self._steps.run(step, self._passes, self._contents, key)
+        for index, write in enumerate(step.writes):
+            self._contents[write.id] = made[index]
+        for write in lasting:
+            twin = self._known.get(self.key_of(write)) if self._known else None
+            self._keep(write.id, twin or Entry(self.key_of(write), self._contents[write.id]))
+
+    def _in_background(self, step: Step) -> list[Any]:
+        patience = self._deadline and max(self._deadline - time.perf_counter(), 0)
+        if step.fragment and patience == 0 and self._drew_background():
+            raise Unfinished(None)
+        made = self._steps.run(step, self._passes, self._contents, self._keys[step.id], patience)
+        if step.fragment:
             self._steps.device.finish()  # or the deadline would not see what was only queued
-        fresh = {
-            w.id: twin or Entry(self.key_of(w), each)
-            for w, each, twin in zip_longest(step.writes, made, twins if all(twins) else ())
-        }
-        contents.update({id: entry.content for id, entry in fresh.items()})
-        self.outcome.entries |= fresh
-        self._keep(fresh, keep)
+        return made
 
     def _drew_background(self) -> bool:
         return any(self._passes[id].background for id in self.outcome.ran)
@@ -182,15 +185,16 @@ class Execution:
         worth = {target.id for target in self._plan.targets}
         for step in self._plan.steps:
             if step.id in changed:
-                worth.update([read.id for read in step.reads if read.producer not in changed])
+                for read in step.reads:
+                    if read.producer not in changed:
+                        worth.add(read.id)
                 for output in self._passes[step.id].outputs:
                     kept.pop(output.id, None)
         before.update(keys)
         return frozenset(worth)
 
-    def _keep(self, entries: Mapping[str, Entry], keep: frozenset[str]) -> None:
-        kept = self._scope.kept
+    def _keep(self, id: str, entry: Entry) -> None:
+        self.outcome.entries[id] = entry
         if self._known is not None:
-            for id, entry in entries.items():
-                if kept.pop(id, None) or id in keep:
-                    kept[id] = self._known[entry.key] = entry
+            self._scope.kept.pop(id, None)  # so that it moves to the end, as the latest used
+            self._scope.kept[id] = self._known[entry.key] = entry

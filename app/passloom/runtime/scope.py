@@ -82,8 +82,10 @@ class Scope:
             for id in step.passes:
                 if id not in recalls:
                     each = passes[id]
-                    parts = [each.digest, *[keys[read.producer] for read in each.inputs]]
-                    keys[id] = xxh3_128_digest(b"".join(parts))
+                    content = each.digest
+                    for read in each.inputs:
+                        content += keys[read.producer]
+                    keys[id] = xxh3_128_digest(content)
         return keys
 
     def trim(self, limit: int = KEPT_BYTES) -> None:

@@ -5,11 +5,13 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import wait
 from functools import partial
 from typing import Any, cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from passloom.compiler.fuse import outside_images, stage_name
-from passloom.gl.device import Device, Drawing
+from passloom.gl.device import Device
+from passloom.gl.draws import Drawing, PreparedDraw
 from passloom.ir.passes import Draw, Map, Pass, Readback, Task, Upload
 from passloom.ir.plan import Step
 from passloom.ir.resources import Resource, Texture
@@ -60,6 +62,10 @@ class Steps:
         self.on_progress: Callable[[Progress], None] | None = None
         #: Tasks that the worker has been given and whose results are not collected, by pass id.
         self.jobs: dict[str, Job] = {}
+        #: By a step's last pass, for as long as that exists: the step, its other passes, its draw.
+        self._prepared: WeakKeyDictionary[Pass, tuple[Step, list[Pass], PreparedDraw]] = (
+            WeakKeyDictionary()
+        )
 
     def run(
         self,
@@ -72,7 +78,12 @@ class Steps:
         """The contents of the step's writes. A task that outlasts `patience` is `Unfinished`."""
         last = passes[step.id]
         if step.fragment:
-            return self.device.draw(drawing_of(step, passes), contents)
+            others = [passes[id] for id in step.passes[:-1]] if step.passes[1:] else []
+            known = self._prepared.get(last)
+            if not known or known[0] is not step or known[1] != others or not known[2].program.id:
+                prepared = self.device.prepare(drawing_of(step, passes))
+                known = self._prepared[last] = step, others, prepared
+            return self.device.draw(known[2], contents)
         if isinstance(last, Task):
             return [self._task(last, contents, key, patience)]
         if isinstance(last, Readback):

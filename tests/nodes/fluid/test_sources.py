@@ -52,7 +52,7 @@ def test_several_sources_are_filled_at_the_finest_spacing():
 
 
 def test_too_many_particles_are_refused_before_any_is_made():
-    with pytest.raises(NodeError, match="node 'source': .*1e-05.*limit is 4,000,000"):
+    with pytest.raises(NodeError, match=r"node 'source': .*1e-05.*limit is 4,000,000"):
         read(build(source=("particle_source", {"spacing": 1e-5})))
 
 
