@@ -7,7 +7,6 @@ out vec4 color;
 out float depth;
 uniform Camera camera;
 uniform sampler2D environment;
-uniform vec2 resolution;
 uniform float level, tile;
 uniform vec3 stage;  // the x and z around which the pattern shows, and one over its radius
 uniform vec3 light_tile, dark_tile;
@@ -32,8 +31,7 @@ void main() {
     vec3 point = eye + ray * reach;
 
     // How far the floor point moves from one pixel to the next.
-    vec3 across = ray_step(camera, uv + vec2(1.0 / resolution.x, 0)) - ray;
-    vec3 upward = ray_step(camera, uv + vec2(0, 1.0 / resolution.y)) - ray;
+    vec3 across = dFdx(ray), upward = dFdy(ray);
     vec2 slope = ray.xz / min(ray.y, -1e-6);
     vec2 width = reach * (abs(across.xz - slope * across.y) + abs(upward.xz - slope * upward.y));
     vec3 albedo = mix(dark_tile, light_tile, chequer(point.xz / tile, width / tile + 1e-3));

@@ -50,7 +50,7 @@ class Device:
     def __init__(self) -> None:
         names = (GL.GL_VENDOR, GL.GL_RENDERER, GL.GL_VERSION)
         self.driver = Driver(*(GL.glGetString(name).decode() for name in names))
-        self.pool = Pool()
+        self.pool = Pool(software=self.driver.software)
         #: How many shaders were compiled, and how many passes drawn.
         self.compiles = self.draws = 0
         self._programs: OrderedDict[tuple[object, ...], Program | str] = OrderedDict()

@@ -1,6 +1,7 @@
 """Textures and buffers. A dropped texture goes back to the pool, which is how memory is shared."""
 
 from collections import defaultdict
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,10 @@ _INTERNAL: dict[Format, int] = {
     "rgba32f": GL.GL_RGBA32F,
     "depth": GL.GL_DEPTH_COMPONENT32F,
 }
+#: A software renderer converts half floats in code, and reads and writes whole ones about twice as
+#: fast. So there, textures of up to this many texels get the wider format.
+_WIDENED: dict[Format, Format] = {"r16f": "r32f", "rg16f": "rg32f", "rgba16f": "rgba32f"}
+_MOST_WIDENED_TEXELS = 2560 * 1440
 _LAYOUTS = {1: GL.GL_RED, 2: GL.GL_RG, 3: GL.GL_RGB, 4: GL.GL_RGBA}
 
 
@@ -50,7 +55,7 @@ class GpuTexture:
 
     @property
     def nbytes(self) -> int:
-        return self.storage.nbytes
+        return self.pool.held_as(self.storage).nbytes
 
     def __del__(self) -> None:
         # No GL call: the collector may run on any thread.
@@ -72,8 +77,9 @@ class GpuBuffer:
 
 
 class Pool:
-    def __init__(self) -> None:
+    def __init__(self, *, software: bool) -> None:
         self.clock = 0
+        self._software = software
         self.idle: dict[Storage, list[tuple[int, int]]] = defaultdict(list)
         self.dead_buffers: list[int] = []
         #: Every texture that exists, in use or idle.
@@ -82,6 +88,14 @@ class Pool:
         self._max_side = int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE))
         GL.glPixelStorei(GL.GL_UNPACK_ALIGNMENT, 1)
         GL.glPixelStorei(GL.GL_PACK_ALIGNMENT, 1)
+
+    def held_as(self, storage: Storage) -> Storage:
+        widen = self._software and prod(storage.size) <= _MOST_WIDENED_TEXELS
+        return (
+            storage._replace(format=_WIDENED.get(storage.format, storage.format))
+            if widen
+            else storage
+        )
 
     def texture(self, storage: Storage) -> GpuTexture:
         """A texture of undefined content."""
@@ -94,7 +108,7 @@ class Pool:
         target = _target(storage)
         GL.glBindTexture(target, id)
         define: Any = GL.glTexImage3D if len(storage.size) == 3 else GL.glTexImage2D
-        internal, layout = _INTERNAL[storage.format], layout_of(storage.format)
+        internal, layout = _INTERNAL[self.held_as(storage).format], layout_of(storage.format)
         define(target, 0, internal, *storage.size, 0, layout, GL.GL_FLOAT, None)
         GL.glTexParameteri(target, GL.GL_TEXTURE_MAX_LEVEL, 1000 if storage.mipmaps else 0)
         try:
@@ -147,7 +161,7 @@ class Pool:
         idle = [(when, id, kind) for kind, ids in list(self.idle.items()) for id, when in ids]
         spare = IDLE_BYTES
         for when, id, storage in sorted(idle, key=lambda each: -each[0]):
-            spare -= storage.nbytes
+            spare -= self.held_as(storage).nbytes
             if spare < 0 or self.clock - when > IDLE_REQUESTS:
                 self._delete(id, when, storage)
 

@@ -104,7 +104,11 @@ class Execution:
         for step in self._plan.steps:
             if step.id in todo and (step.read_ids <= contents.keys() or self._under_way(step)):
                 try:
-                    outcome.ran[step.id] = self._timed(step) if timed else self._make(step) or 0.0
+                    if timed:
+                        outcome.ran[step.id] = self._timed(step)
+                    else:
+                        self._make(step)
+                        outcome.ran[step.id] = 0.0
                 except Interrupted:
                     raise
                 except Exception as error:

@@ -46,10 +46,11 @@ def fxaa(
     ] = 0.04,
 ) -> Image:
     """Smooth jagged edges. It works best after the tonemap."""
-    luma = g.map("post/luma.glsl", [image.texture], {"encoded": image.display}, format="r8")
+    luma = g.map("post/luma.glsl", [image.texture], {"encoded": image.display}, format="r16f")
     uniforms = {"image": image.texture, "luma": luma, "threshold": threshold}
+    change = g.draw("post/fxaa.frag", uniforms, size=image.size)
     return image.redrawn(
-        g.draw("post/fxaa.frag", uniforms, size=image.size, format=image.texture.format)
+        g.map("post/add.glsl", [image.texture, change], format=image.texture.format)
     )
 
 

@@ -17,10 +17,10 @@ from passloom.api import (
     Port,
     Shader,
     Size,
-    View,
     node,
 )
 from passloom_nodes.post.image import as_linear
+from passloom_nodes.scene.camera import last_view
 from passloom_nodes.scene.geometry import Scene, nearest_of, studio, together
 from passloom_nodes.scene.layers import FORMATS, Layers
 
@@ -66,16 +66,10 @@ class GBuffer(Port):
 
     @classmethod
     def of(cls, g: Builder, scene: Scene, layers: Layers, fine: Layers | None = None) -> "GBuffer":
-        last_view = g.earlier_value()
-        g.remember(last_view, layers.view)
         shader = Shader("scene/channel.frag", layers.defines)
         textures = {"depth": layers.depth}
         for name, format in _UNPACKED.items():
-            moved = (
-                {"last_camera": g.compute(_either, last_view, layers.view)}
-                if name == "motion"
-                else {}
-            )
+            moved = {"last_camera": last_view(g, layers.view)} if name == "motion" else {}
             uniforms = layers.uniforms | moved
             textures |= g.draw_many(shader, uniforms, {name: format}, size=layers.size)
         kinds: Any = cls.channels
@@ -104,10 +98,6 @@ class GBuffer(Port):
 
     def bounds(self) -> Bounds | None:
         return self.scene.bounds()
-
-
-def _either(view: View | None, otherwise: View) -> View:
-    return view or otherwise
 
 
 @node("merge")

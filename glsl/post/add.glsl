@@ -1,0 +1,1 @@
+vec4 pixel(vec4 image, vec4 change) { return image + change; }
