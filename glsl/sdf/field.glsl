@@ -8,10 +8,11 @@
 #include "sdf/shapes.glsl"
 #include "sdf/tree.glsl"
 
-uniform SdfRegion sdf_whole;  // all of the tree
-uniform SdfRegion sdf_rest;   // what is left of it without the parts that rays meet alone
-uniform float sdf_size;       // of the scene in metres, which tolerances follow
-uniform int sdf_steps;        // the most that a ray may take through one region
+uniform SdfRegion sdf_rest;     // the tree without the parts that rays meet alone
+uniform float sdf_step_factor;  // for the whole tree
+uniform float sdf_size;         // of the scene, in metres
+uniform float sdf_largest;      // the size of its largest shape, which tolerances follow
+uniform int sdf_steps;          // the most that a ray may take through one region
 uniform int sdf_zero;
 
 // Planes that are joined to the rest without blending are kept out of the tree, since a ray meets
@@ -31,7 +32,7 @@ SdfSample sdf_sample(vec3 p) { return sdf_with_planes(sdf_tree(p, false), p); }
 float sdf_distance(vec3 p) { return sdf_sample(p).distance; }
 
 // The least length that 32-bit floats resolve well around a point.
-float sdf_grain(vec3 p) { return 1e-6 * (greatest(abs(p)) + sdf_size); }
+float sdf_grain(vec3 p) { return 5e-7 * (greatest(abs(p)) + sdf_largest); }
 
 vec3 sdf_tetrahedron(int i) { return vec3(i & 1, i >> 1, (i ^ (i >> 1)) & 1) * 2.0 - 1.0; }
 

@@ -10,16 +10,18 @@ out float occlusion;
 out float steps;
 
 // Five points along the normal, each compared with the field there (Quilez 2008).
-float openness(vec3 point, vec3 normal, bool wanted) {
+float openness(SdfHit hit) {
+    float side = hit.inside ? -1.0 : 1.0;
     float hidden = 0.0, lack;
     int i = 5 + sdf_zero;
     do {
         float height = ambient.y * 0.2 * float(i);
-        lack = saturate(1.0 - sdf_distance(point + normal * height) / height);
-        hidden += lack;
+        lack = saturate(1.0 - side * sdf_distance(hit.point + hit.normal * (side * height)) / height);
+        hidden += lack * float(7 - i);  // near things hide more; the weights add up to 20
         // An empty ball that touches the surface holds those of the lower points.
-    } while (--i > 0 && lack > 2e-3 && wanted);
-    return saturate(1.0 - 0.2 * ambient.x * hidden);
+    } while (--i > 0 && lack > 2e-3 && hit.found);
+    // It never reaches black, since light bounces into the deepest crease.
+    return exp(-0.08 * ambient.x * hidden);
 }
 
 void main() {
@@ -31,12 +33,13 @@ void main() {
     else if (climb < 0.0) span.y = crossing;
 
     SdfHit hit = sdf_trace(ray.origin, ray.direction, span, ray.tolerance);
+    // Like a mesh, a solid has two sides.
     vec3 normal = hit.inside ? -hit.normal : hit.normal;
     depth = hit.found ? hit.distance * ray.depth_per_metre : 0.0;
     normal_roughness = hit.found ? vec4(normal, hit.roughness) : vec4(0);
     albedo_metalness = hit.found ? vec4(hit.albedo, hit.metalness) : vec4(0);
     emission = hit.found ? vec4(hit.emission, 1) : vec4(0);
-    float open = openness(hit.point, normal, hit.found);
+    float open = openness(hit);
     occlusion = hit.found ? open : 1.0;
     steps = float(hit.steps);
 }

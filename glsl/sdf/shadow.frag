@@ -42,8 +42,7 @@ Cone toward_light(Receiver receiver) {
 }
 
 void enter(inout Cone cone, SdfRegion region) {
-    vec3 farthest = max(abs(region.low - cone.origin), abs(region.high - cone.origin));
-    float widest = cone.opening * min(length(farthest), cone.reach);
+    float widest = cone.opening * min(sdf_farthest(region, cone.origin), cone.reach);
     vec2 box = sdf_span(region, cone.origin, cone.direction, widest);
     cone.t = max(box.x, 0.0);
     cone.end = min(box.y, cone.reach);

@@ -34,11 +34,13 @@ void sdf_turn_inside(inout SdfRay ray) {
     ray.found = false;
     ray.t = ray.span.x;
     ray.end = ray.nearest = ray.span.y;
-    ray.step_factor = sdf_whole.step_factor;
+    ray.step_factor = sdf_step_factor;
 }
 
 void sdf_enter(inout SdfRay ray, SdfRegion region) {
-    vec2 box = sdf_span(region, ray.origin, ray.direction, 2.0 * ray.tolerance.x + 1e-3 * sdf_size);
+    // The first sample must lie outside the tolerance, or the ray would seem to be leaving.
+    float close = ray.tolerance.x + ray.tolerance.y * sdf_farthest(region, ray.origin);
+    vec2 box = sdf_span(region, ray.origin, ray.direction, 2.0 * close);
     ray.t = max(ray.span.x, box.x);
     ray.end = min(ray.nearest, box.y);
     ray.going = region.step_factor > 0.0 && ray.t < ray.end && !ray.inside;

@@ -69,7 +69,7 @@ def sdf_custom(
     path: CodeFile = "",
     code: Annotated[Code, Param("GLSL that defines: float distance(vec3 p)")] = _START,
     folder: Folder = "",
-    bounds: Annotated[Vec3, length("The sides of a box that cuts it off.", usual=4)] = (2, 2, 2),
+    bounds: Annotated[Vec3, length("The sides of a box that cuts it off.", usual=4)] = (1, 1, 1),
     step_factor: Annotated[
         float, Param("Lower it where the function overstates distances and shows holes.", 0.01, 1)
     ] = 1.0,

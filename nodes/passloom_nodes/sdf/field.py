@@ -51,10 +51,13 @@ class Field:
     numbers: np.ndarray
     table: np.ndarray
     planes: np.ndarray
-    whole: Region
+    #: For the whole tree.
+    step_factor: float
     rest: Region
     #: The diagonal of the bounds, in metres.
     size: float
+    #: That of the largest single shape.
+    largest: float
     #: The most that a ray may take through one region.
     steps: int
 
@@ -66,9 +69,10 @@ class Field:
             "SdfNumbers": g.buffer(self.numbers),
             "sdf_table": g.upload(self.table, "rgba32f").sampled("nearest"),
             "sdf_planes": self.planes,
-            "sdf_whole": self.whole,
+            "sdf_step_factor": self.step_factor,
             "sdf_rest": self.rest,
             "sdf_size": self.size,
+            "sdf_largest": self.largest,
             "sdf_steps": self.steps,
             "sdf_zero": 0,
         }
@@ -97,15 +101,15 @@ def field_of(root: Term) -> Field:
         "SDF_PLANES": len(planes) // 3,
     }
     box = division.root.box or boxes.centred(0, 0, 0)
-    rest_ends = not any(term.endless for term in division.rest)
     return Field(
         defines,
         writer.files(),
         numbers=np.array(writer.rows, np.float32),
         table=writer.table.texels(),
         planes=np.array(planes, np.float32),
-        whole=Region(*(box if rest_ends else _EVERYWHERE), root.step),
+        step_factor=root.step,
         rest=Region.around(division.rest),
         size=boxes.diagonal(box) or 1.0,
+        largest=root.largest or 1.0,
         steps=min(steps, MAX_STEPS),
     )

@@ -20,9 +20,10 @@ from passloom.api import (
     Vec2,
     View,
 )
-from passloom_nodes.scene.geometry import Casters, Grid, Plane, Scene, studio
+from passloom_nodes.scene.geometry import Casters, Grid, Plane, Scene
 from passloom_nodes.scene.layers import FORMATS, Layers, Receivers
 from passloom_nodes.scene.lights import Light
+from passloom_nodes.sdf import boxes
 from passloom_nodes.sdf.field import Field, field_of
 from passloom_nodes.sdf.tree import Term, union
 
@@ -74,10 +75,11 @@ class Sdf(Scene):
     def preview(self, g: Builder, size: Size, camera: Camera | None) -> Image:
         if camera:
             return super().preview(g, size, camera)
-        view = Camera.framing(g, self.bounds(), size).view
-        shader, uniforms = self.field.shader("sdf/thumbnail.frag"), self.field.uniforms(g)
-        made = g.draw_many(shader, uniforms | {"camera": view}, FORMATS, size=size)
-        return studio(g, Layers(view, **made))
+        box = self.bounds() or boxes.centred(1, 0.1, 1)
+        stage = (*boxes.middle(box), 0.6 * boxes.diagonal(box) or 1.0)
+        uniforms = {"camera": Camera.framing(g, box, size).view, "stage": stage}
+        shader = self.field.shader("sdf/thumbnail.frag")
+        return Image(g.draw(shader, self.field.uniforms(g) | uniforms, size=size))
 
     def visibility(self, g: Builder, receivers: Receivers, casters: Casters) -> Texture:
         # A call for each light gives each its own allowance of loop rounds.

@@ -8,8 +8,10 @@ from passloom_nodes.sdf import boxes
 from passloom_nodes.sdf.parameters import length
 from passloom_nodes.sdf.port import Sdf
 
-#: As shares of the scene's size: the occlusion's own reach, and the gap between contours.
-_REACH, _CONTOURS = 0.05, 0.015
+#: The occlusion's own reach is the lesser of these shares of the scene and its largest shape.
+_REACH = 0.05, 0.3
+#: The gap between contours, as a share of the scene's size.
+_CONTOURS = 0.015
 
 
 class Raymarched(NamedTuple):
@@ -41,7 +43,7 @@ def sdf_raymarch(
     `steps` shows where rays work hardest, and `slice` shows the field itself.
     """
     field = shape.field
-    ambient = occlusion, occlusion_reach or _REACH * field.size
+    ambient = occlusion, occlusion_reach or min(_REACH[0] * field.size, _REACH[1] * field.largest)
     layers, steps = shape.march(g, camera.view, g.size, ambient=ambient)
     fine = None
     if supersample:

@@ -1,6 +1,7 @@
 """Rearranging a tree before it is compiled."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from passloom.api import PassloomError
 from passloom_nodes.sdf import tree
@@ -12,7 +13,8 @@ MERGE_ABOVE = 160
 MAX_SPELLED = 600
 MAX_DEPTH = 160
 MAX_PLANES = 8
-MAX_PARTS = 48
+#: Each has loops of its own, and compile times grow faster than their number.
+MAX_PARTS = 6
 #: A plane that no ray meets.
 NO_PLANE = row(0, 0, 0, 1e17)
 
@@ -59,20 +61,22 @@ class Division:
         self.rest: list[Term] = []
         #: Whether any part is met alone.
         self.apart = False
-        # A lone part would be marched just as the rest is, in twice the code.
-        self._spare_parts = MAX_PARTS if _pieces(root) > 1 else 0
-        self.root = self._divided(root, True)
+        self._spare_parts = MAX_PARTS
+        self.root = self._divided(root, hard=True, alone=True)
 
-    def _divided(self, term: Term, hard: bool) -> Term:
-        if children := _branches(term):
+    def _divided(self, term: Term, *, hard: bool, alone: bool) -> Term:
+        """A term is `alone` if all else is planes. Marching it as a part would gain nothing."""
+        if (alone or term.endless) and (children := _branches(term)):
             if hard and term.smoothness:
                 self.rest.append(term)
             hard = hard and not term.smoothness
-            return replace(term, children=tuple([self._divided(each, hard) for each in children]))
+            alone = alone and sum(each.name != "plane" for each in children) == 1
+            divided = [self._divided(each, hard=hard, alone=alone) for each in children]
+            return replace(term, children=tuple(divided))
         if term.name == "plane" and len(self.planes) < 3 * MAX_PLANES:
             self.planes += [term.rows[0] if hard else NO_PLANE, *term.paint]
             return replace(term, rows=(NO_PLANE,)) if hard else term
-        if self._spare_parts and term.box and not term.endless:
+        if self._spare_parts and term.box and not term.endless and not alone:
             self._spare_parts -= 1
             self.apart |= hard
             rows = row(*term.box[0], term.step * hard), row(*term.box[1])
@@ -82,14 +86,17 @@ class Division:
 
 
 def _branches(term: Term) -> list[Term]:
-    """A union's children, with each crowd as one. A lone crowd has none, nor have other terms."""
+    """A union's children, with each crowd as one, and bundled if they are too many to be parts.
+
+    A lone crowd has none, nor have other terms.
+    """
     singles, crowds = term.grouped()
     if term.name != "union" or (not singles and len(crowds) == 1):
         return []
-    return [*(tree.union(members, term.smoothness) for members in crowds), *singles]
-
-
-def _pieces(term: Term) -> int:
-    """How many there are besides planes."""
-    children = _branches(term)
-    return sum(map(_pieces, children)) if children else int(term.name != "plane")
+    children = [*(tree.union(members, term.smoothness) for members in crowds), *singles]
+    ending = [each for each in children if not each.endless]
+    if len(ending) <= MAX_PARTS:
+        return children
+    cuts = [len(ending) * index // MAX_PARTS for index in range(MAX_PARTS + 1)]
+    bundles = [tree.union(ending[start:end], term.smoothness) for start, end in pairwise(cuts)]
+    return bundles + [each for each in children if each.endless]

@@ -60,6 +60,8 @@ class Term:
     terms: int = field(init=False, compare=False)
     #: The terms that are spelled out in the GLSL.
     spelled: int = field(init=False, compare=False)
+    #: The diagonal of the largest single shape that ends, or 0.
+    largest: float = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
         terms = 1 + sum(child.terms for child in self.children)
@@ -74,7 +76,10 @@ class Term:
         numbers = (self.rows, self.listed, self.paint, self.box, self.step, self.rounds)
         form = xxh3_128_digest(repr(code).encode())
         keys = b"".join(child.key for child in self.children)
+        own = boxes.diagonal(self.box) if self.box and not self.children else 0.0
+        largest = max((child.largest for child in self.children), default=own)
         vars(self).update(
+            largest=largest * self.rows[0][0] if self.name == "scale" else largest,
             key=xxh3_128_digest(form + repr(numbers).encode() + keys),
             form=form,
             terms=terms,

@@ -19,7 +19,7 @@ float distance(vec3 p) { return reach(p) - x; }
 
 
 def custom(**params):
-    return "sdf_custom", params
+    return "sdf_custom", {"bounds": (2, 2, 2)} | params
 
 
 def test_uniforms_are_controls_and_compile_nothing(probe):
@@ -47,7 +47,7 @@ def test_copies_with_their_own_values_form_a_crowd(probe):
 
 
 def test_the_bounds_cut_an_endless_function_off(probe):
-    nodes = {"slab": custom(code="float distance(vec3 p) { return p.y; }", bounds=(2, 2, 2))}
+    nodes = {"slab": custom(code="float distance(vec3 p) { return p.y; }")}
     assert probe.distances(nodes, [(0, -0.25, 0), (3, -0.5, 0)]) == pytest.approx([-0.25, 2])
 
 

@@ -9,6 +9,7 @@ from passloom_nodes.sdf.blends import sdf_union
 from passloom_nodes.sdf.field import field_of
 from passloom_nodes.sdf.finishes import sdf_round
 from passloom_nodes.sdf.port import Sdf
+from passloom_nodes.sdf.rewriting import MAX_PARTS
 from passloom_nodes.sdf.shapes import sdf_box, sdf_sphere
 from passloom_nodes.sdf.warps import sdf_transform
 
@@ -104,3 +105,24 @@ def test_joining_keeps_each_part_once():
     ball = sdf_sphere(None)
     assert Sdf.joined([ball, sdf_sphere(None), sdf_box(None)]).term.children[0] == ball.term
     assert len(Sdf.joined([ball, ball]).term.children) == 1
+
+
+def test_many_unlike_shapes_are_bundled_into_few_parts(probe):
+    rows, shapes = scattered(9), []
+    for index, shape in enumerate(spheres(rows)):
+        for _ in range(index):
+            shape = sdf_round(None, shape, radius=0)
+        shapes.append(shape)
+    joined = sdf_union(None, shapes)
+    assert joined.field.generated["sdf/tree.glsl"].count("DO(sdf_part") == MAX_PARTS
+    found, _ = probe.trace(joined, rows[:, :3] + (0, 3, 0), [(0, -1, 0)] * len(rows))
+    assert found == pytest.approx(3 - rows[:, 3], abs=1e-3)
+
+
+def test_a_crowd_may_be_made_of_crowds(probe):
+    rows, offsets = scattered(10), np.arange(9)[:, None] * (1.5, 0.2, 0)
+    handful = sdf_union(None, spheres(rows))
+    copies = [sdf_transform(None, handful, position=tuple(each)) for each in offsets.tolist()]
+    points = (rows[:, None, :3] + offsets + 0.02).reshape(-1, 3)
+    nearest = np.min([to_each(points - each, rows).min(1) for each in offsets], axis=0)
+    assert probe.distances(sdf_union(None, copies), points) == pytest.approx(nearest, abs=1e-5)

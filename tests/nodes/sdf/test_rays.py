@@ -203,3 +203,46 @@ def test_no_number_of_an_sdf_node_compiles_anything(name, monkeypatch):
                     )
         assert (renderer.read() != before).any()
     assert programs == known
+
+
+@pytest.mark.parametrize(("inner", "outer"), [(0, 0), (0.3, 0), (0, 0.3)])
+def test_rays_find_the_first_surface_however_the_parts_are_joined(probe, inner, outer):
+    nodes = {
+        "ball": ("sdf_sphere", {"position": (0.3, 0.5, 0)}),
+        "ring": ("sdf_torus", {"position": (-0.3, 0.5, 0)}),
+        "pair": ("sdf_union", {"smoothness": inner}, {"shapes": ["ball", "ring"]}),
+        "bar": ("sdf_box", {"size": (0.3, 2, 0.6)}),
+        "screw": ("sdf_twist", {"rate": 200}, {"shape": "bar"}),
+        "ground": ("sdf_plane",),
+        "world": ("sdf_union", {"smoothness": outer}, {"shapes": ["pair", "screw", "ground"]}),
+    }
+    origins = np.random.default_rng(10).uniform((-1, -0.1, -1), (1, 1.2, 1), (400, 3))
+    start, rays = probe.distances(nodes, origins), directions(400)
+    distance, inside = probe.trace(nodes, origins, rays)
+    assert inside.sum() > 40 and (inside == (start < 0))[abs(start) > 1e-3].all()
+    hit = (distance < 3) & (abs(start) > 1e-3)
+    ends = origins[hit] + rays[hit] * distance[hit, None]
+    assert probe.distances(nodes, ends) == pytest.approx(0, abs=0.005)
+    for share in np.linspace(0, 1, 30, endpoint=False):
+        before = origins + rays * np.minimum(distance, 3)[:, None] * share
+        assert (probe.distances(nodes, before) * np.sign(start) > -0.002).all()
+
+
+def test_a_vast_repeat_keeps_its_small_shapes_sharp(probe):
+    nodes = {
+        "bead": ("sdf_sphere", {"radius": 0.01}),
+        "beads": (
+            "sdf_grid_repeat",
+            {"count": (9999, 1, 9999), "spacing": (1, 1, 1)},
+            {"shape": "bead"},
+        ),
+    }
+    distance, _ = probe.trace(nodes, [(0, 1, 0), (0.013, 1, 0)], [(0, -1, 0)] * 2)
+    assert distance == pytest.approx([0.99, np.inf], abs=1e-4)
+
+
+def test_a_wall_thinner_than_the_tolerance_stops_rays(probe):
+    origins = np.linspace((0, 0, 1), (0, 0, 100), 200)
+    foil = {"foil": ("sdf_box", {"size": (1, 1, 1e-4)})}
+    distance, _ = probe.trace(foil, origins, [(0, 0, -1)] * 200)
+    assert distance == pytest.approx(origins[:, 2], rel=1e-3)
