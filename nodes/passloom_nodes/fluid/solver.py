@@ -11,7 +11,7 @@ from passloom.api import Builder, Param, PassloomError, Vec3, node
 from passloom.files.particles import MAX_PARTICLES
 from passloom_nodes.fluid.collider import Solid, baked
 from passloom_nodes.fluid.particles import Cloud, Particles
-from passloom_nodes.fluid.sources import Source, check_count
+from passloom_nodes.fluid.sources import Source, check_count, joined
 from passloom_nodes.scene.geometry import Scene, together
 
 
@@ -24,16 +24,9 @@ class Fluid(Cloud):
     progress: tuple[float, ...] = ()
 
 
-def _joined(clouds: Sequence[Cloud]) -> Cloud:
-    nothing = np.empty((0, 3), np.float32)
-    positions = np.concatenate([nothing, *(cloud.positions for cloud in clouds)])
-    velocities = np.concatenate([nothing, *(cloud.velocities for cloud in clouds)])
-    return Cloud(positions, velocities)
-
-
 def _start(clouds: Sequence[Cloud], solid: Solid | None, spacing: float) -> Fluid:
     """A source that overlaps a collider fills only the space around it."""
-    cloud = _joined(clouds)
+    cloud = joined(clouds)
     free = solid.distances_at(cloud.positions) > 0.25 * spacing if solid else np.s_[:]
     return Fluid(cloud.positions[free], cloud.velocities[free], len(cloud.positions[free]))
 
@@ -60,8 +53,8 @@ class _Nozzles:
                 flown = layer.velocities * (self.progress[index] / pace)
                 made.append(Cloud(layer.positions + flown, layer.velocities))
             self.progress[index] += pace * self._substep
-        joined = _joined(made)
-        return (joined.positions, joined.velocities) if made else None
+        cloud = joined(made)
+        return (cloud.positions, cloud.velocities) if made else None
 
 
 def _solve(
@@ -140,6 +133,8 @@ def pbf_solver(
     shapes = [each.source for each in sources if each.source]
     jets = [shape for shape in shapes if shape.shape == "jet"]
     layers = [math.hypot(*jet.velocity) / (spacing * g.fps) * jet.count(spacing) for jet in jets]
+    early = [max(-jet.span[0], 0) * g.fps + 1 for jet in jets]
+    layers = [each * frames for each, frames in zip(layers, early, strict=True)]
     check_count(sum(shape.count(spacing) for shape in shapes) + round(sum(layers)), spacing)
 
     clouds = [
@@ -147,6 +142,7 @@ def pbf_solver(
         for each in sources
         if each.source not in jets
     ]
+    clouds += [g.compute(Source.in_flight, j, spacing, gravity) for j in jets if j.span[0] < 0]
     settings = {
         "spacing": spacing,
         "box_min": box_min,

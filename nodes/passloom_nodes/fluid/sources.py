@@ -1,6 +1,7 @@
 """Where particles come from: shapes, jets and files."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -58,6 +59,31 @@ class Source:
         points = self.points(spacing)
         return Cloud(points, np.tile(np.array(self.velocity, np.float32), (len(points), 1)))
 
+    def in_flight(self, spacing: float, gravity: Vec3) -> Cloud:
+        """What a jet that opened before time 0 has thrown by then, falling freely.
+
+        The stream keeps its density, so it is wider where it is slower.
+        """
+        low, high = np.array(self.box)
+        nozzle, pull, speed = (low + high) / 2, np.array(gravity), math.hypot(*self.velocity)
+        layers, age = [], spacing / speed
+        while age < -self.span[0]:
+            centre = tuple(nozzle + age * (self.velocity + age * pull / 2))
+            velocity = tuple(self.velocity + age * pull)
+            pace = max(math.hypot(*velocity), speed / 4)  # straight up, it stops at the top
+            box = padded((centre, centre), (high[0] - low[0]) / 2 * math.sqrt(speed / pace))
+            if age > -self.span[1] and any(velocity):
+                layers.append(Source("jet", box, velocity, self.span).cloud(spacing))
+            age += spacing / pace
+        return joined(layers)
+
+
+def joined(clouds: Sequence[Cloud]) -> Cloud:
+    nothing = np.empty((0, 3), np.float32)
+    positions = np.concatenate([nothing, *(cloud.positions for cloud in clouds)])
+    velocities = np.concatenate([nothing, *(cloud.velocities for cloud in clouds)])
+    return Cloud(positions, velocities)
+
 
 def check_count(count: int, spacing: float) -> None:
     if count > files.MAX_PARTICLES:
@@ -87,7 +113,10 @@ def particle_source(
         Vec3,
         Param("How the particles start out. A jet points this way.", -100, 100, "m/s", (-5, 5)),
     ] = (0.0, 0.0, 0.0),
-    start: Annotated[float, Param("When the jet opens.", 0, 1e6, "s", (0, 10), when=_JET)] = 0.0,
+    start: Annotated[
+        float,
+        Param("When it opens; before 0 is in mid-flight.", -2, 1e6, "s", (-1, 10), when=_JET),
+    ] = 0.0,
     duration: Annotated[float, Param("How long it runs.", 0, 1e6, "s", (0, 20), when=_JET)] = 1e3,
     spacing: Annotated[
         float,

@@ -1,0 +1,20 @@
+"""Jets that opened before frame 0."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from passloom_nodes.fluid.sources import Source
+
+
+def test_the_stream_lies_on_its_parabola_at_its_rest_density():
+    box = (-0.05, -0.05, -0.05), (0.05, 0.05, 0.05)
+    cloud = Source("jet", box, (1, 2, 0), (-0.5, 10)).in_flight(0.01, (0, -9.81, 0))
+    age = (2 - cloud.velocities[:, 1:2]) / 9.81
+    assert 0.49 < age.max() < 0.5
+    assert (
+        np.linalg.norm(cloud.positions - age * (1, 2, 0) + age**2 * (0, 4.905, 0), axis=1).max()
+        < 0.08
+    )
+    volume = np.pi * 0.05**2 * np.hypot(1, 2) * 0.5
+    assert abs(len(age) * 0.01**3 / volume - 1) < 0.1
+    assert np.median(KDTree(cloud.positions).query(cloud.positions, 2)[0][:, 1]) > 0.009
