@@ -17,13 +17,18 @@ float ggx_visibility(float n_dot_l, float n_dot_v, float alpha) {
     return 0.5 / max(view + light, 1e-7);
 }
 
-// Radiance toward the eye for unit irradiance from a light whose angular radius has the tangent
-// `width`. Half of that angle adds to the facets' spread, which keeps the highlight's energy.
+// Distribution times visibility, for a light whose angular radius has the tangent `width`. Half of
+// that angle adds to the facets' spread, which keeps the highlight's energy.
+float ggx_lobe(float n_dot_l, float n_dot_v, float n_dot_h, float width, float alpha) {
+    float spread2 = clamp(alpha * alpha + 0.25 * width * width, 4e-6, 1.0), cosine2 = square(saturate(n_dot_h));
+    float facets = spread2 / (PI * square(cosine2 * spread2 + max(1.0 - cosine2, 0.0)));
+    return facets * ggx_visibility(max(n_dot_l, 0.0), max(n_dot_v, 1e-3), alpha);
+}
+
+// Radiance toward the eye for unit irradiance from such a light.
 vec3 highlight(vec3 normal, vec3 to_eye, vec3 to_light, float width, float alpha, vec3 head_on) {
     vec3 halfway = (to_eye + to_light) * inversesqrt(max(2.0 + 2.0 * dot(to_eye, to_light), 1e-9));
-    float n_dot_l = saturate(dot(normal, to_light)), n_dot_v = max(dot(normal, to_eye), 1e-3);
-    float spread = clamp(sqrt(alpha * alpha + 0.25 * width * width), 2e-3, 1.0);
-    float facets = ggx_distribution(saturate(dot(normal, halfway)), spread);
-    float visible = ggx_visibility(n_dot_l, n_dot_v, alpha);
-    return schlick(head_on, dot(to_eye, halfway)) * (facets * visible * n_dot_l);
+    float n_dot_l = saturate(dot(normal, to_light));
+    float facets = ggx_lobe(n_dot_l, dot(normal, to_eye), dot(normal, halfway), width, alpha);
+    return schlick(head_on, dot(to_eye, halfway)) * (facets * n_dot_l);
 }

@@ -8,6 +8,11 @@ struct Light {
     float size;      // a lamp's radius, or the tangent of a sun's angular radius
 };
 
+// A light that is known to be a lamp without a cone. The compiler drops the work for the rest.
+Light bare_lamp(Light light) {
+    return Light(vec4(light.place.xyz, 1), light.power, vec3(0), vec2(0, 1), light.size);
+}
+
 struct Arrival {
     vec3 toward;     // unit vector to the light
     vec3 irradiance; // on a surface that faces it, without shadows
