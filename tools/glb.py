@@ -1,5 +1,6 @@
 """Just enough to model with boxes and lofts, and to write the result as a GLB."""
 
+import io
 import json
 import math
 import struct
@@ -10,8 +11,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
 WHITE = (1.0, 1.0, 1.0)
+TILE = 2.4
 _TYPES = {"float32": 5126, "uint16": 5123, "uint8": 5121}
 
 
@@ -32,17 +35,27 @@ class Shape:
         normals: ArrayLike,
         color: ArrayLike,
         triangles: ArrayLike,
+        uvs: ArrayLike = (0, 0),
     ) -> None:
         points = np.reshape(points, (-1, 3))
         spread = [np.broadcast_to(each, points.shape) for each in (normals, color)]
-        self.patches[material].append((points, *spread, np.array(triangles)))
+        uvs = np.broadcast_to(uvs, (len(points), 2))
+        self.patches[material].append((points, *spread, uvs, np.array(triangles)))
 
-    def polygon(self, material: str, corners: ArrayLike, color: ArrayLike = WHITE) -> None:
-        """A flat convex face. `color` may have a row for each corner."""
+    def polygon(
+        self,
+        material: str,
+        corners: ArrayLike,
+        color: ArrayLike = WHITE,
+        uvs: ArrayLike | None = None,
+    ) -> None:
+        """A flat convex face. By default its texture repeats every `TILE` metres along a wall."""
         points = np.array(corners, float)
         normal = unit(np.cross(points[1] - points[0], points[2] - points[0]))
         fan = [(0, i, i + 1) for i in range(1, len(points) - 1)]
-        self.add(material, points, normal, color, fan)
+        if uvs is None:
+            uvs = points @ np.array([(1, 0), (0, -1), (1, 0)]) / TILE
+        self.add(material, points, normal, color, fan, uvs)
 
     def box(
         self,
@@ -95,32 +108,48 @@ class Shape:
 def write(
     path: Path,
     materials: Mapping[str, Mapping[str, Any]],
+    textures: Sequence[np.ndarray],
     placed: Sequence[tuple[Shape, Sequence[float], float]],
 ) -> None:
-    """Each of `placed` is a shape, its position and its turn about +Y in degrees."""
+    """Each of `placed` is a shape, its position and its turn about +Y in degrees.
+
+    `textures` hold display values from 0 to 1.
+    """
     data = bytearray()
     tree: dict[str, Any] = {"asset": {"version": "2.0"}, "bufferViews": [], "accessors": []}
 
+    def view(content: bytes) -> int:
+        tree["bufferViews"].append(
+            {"buffer": 0, "byteOffset": len(data), "byteLength": len(content)}
+        )
+        data.extend(content + bytes(-len(content) % 4))
+        return len(tree["bufferViews"]) - 1
+
+    def image(texels: np.ndarray) -> dict[str, Any]:
+        file = io.BytesIO()
+        Image.fromarray(np.round(255 * texels.clip(0, 1)).astype(np.uint8)).save(file, "PNG")
+        return {"bufferView": view(file.getvalue()), "mimeType": "image/png"}
+
     def accessor(values: np.ndarray, kind: str, **more: Any) -> int:
-        view = {"buffer": 0, "byteOffset": len(data), "byteLength": values.nbytes}
-        data.extend(values.tobytes() + bytes(-values.nbytes % 4))
-        tree["bufferViews"].append(view)
-        index, component = len(tree["accessors"]), _TYPES[values.dtype.name]
+        index, component = view(values.tobytes()), _TYPES[values.dtype.name]
         entry = {"bufferView": index, "componentType": component, "count": len(values)}
         tree["accessors"].append(entry | {"type": kind} | more)
-        return index
+        return len(tree["accessors"]) - 1
 
     def primitive(material: str, patches: list[tuple[np.ndarray, ...]]) -> dict[str, Any]:
-        points, normals, colors = (
+        points, normals, colors, uvs = (
             np.concatenate([patch[column] for patch in patches], dtype=np.float32)
-            for column in range(3)
+            for column in range(4)
         )
         starts = np.cumsum([0, *(len(patch[0]) for patch in patches[:-1])])
-        corners = [patch[3] + start for patch, start in zip(patches, starts, strict=True)]
+        corners = [patch[4] + start for patch, start in zip(patches, starts, strict=True)]
         rgba = np.column_stack([colors.clip(0, 1), np.ones(len(colors))])
         box = {"min": points.min(0).tolist(), "max": points.max(0).tolist()}
+        textured = "Texture" in json.dumps(materials[material])
+        mapping = {"TEXCOORD_0": accessor(uvs, "VEC2")} if textured else {}
         return {
             "attributes": {
+                **mapping,
                 "POSITION": accessor(points, "VEC3", **box),
                 "NORMAL": accessor(normals, "VEC3"),
                 "COLOR_0": accessor(np.round(255 * rgba).astype(np.uint8), "VEC4", normalized=True),
@@ -140,6 +169,8 @@ def write(
         for shape, position, turn in placed
     ]
     tree |= {
+        "images": [image(each) for each in textures],
+        "textures": [{"source": index} for index in range(len(textures))],
         "scenes": [{"nodes": list(range(len(placed)))}],
         "materials": [{"name": name, **entry} for name, entry in materials.items()],
         "extensionsUsed": sorted({x for m in materials.values() for x in m.get("extensions", ())}),

@@ -22,6 +22,27 @@ vec3 glossy_level(vec2 at, float level) {
     return textureLod(glossy, vec2(at.x, (clamp(at.y, margin, 1.0 - margin) + level) / float(LEVELS)), 0.0).rgb;
 }
 
+struct Finish {
+    vec3 diffuse, head_on;
+    float alpha, film;
+    vec3 metal;  // what a metal base mirrors
+};
+
+// The radiance toward the eye that one light gives. Its highlight is from Torrance and Sparrow's
+// facets, which on wet ground draw it out into a streak.
+vec3 lit(Surface s, Finish finish, vec3 to_eye, Light source) {
+    Arrival light = arrival(source, s.point);
+    float n_dot_l = dot(s.normal, light.toward), n_dot_v = dot(s.normal, to_eye);
+    float v_dot_h = sqrt(max(0.5 + 0.5 * dot(to_eye, light.toward), 1e-9));
+    vec3 mirrors = schlick(finish.head_on, v_dot_h);
+#if HAS_COAT
+    float r1 = fresnel(v_dot_h, WATER_IOR);
+    mirrors = mirrors * (1.0 - finish.film) + finish.film * (r1 + finish.metal * square(1.0 - r1));
+#endif
+    float facets = ggx_lobe(n_dot_l, n_dot_v, (n_dot_l + n_dot_v) / (2.0 * v_dot_h), light.width, finish.alpha);
+    return light.irradiance * max(n_dot_l, 0.0) * (finish.diffuse + mirrors * facets);
+}
+
 void main() {
     Surface s = surface_at(uv);
 #if HAS_COAT
@@ -55,19 +76,9 @@ void main() {
     vec4 shadows[4] = vec4[4](
         SHADOWED > 0 ? texture(shadows0, uv) : vec4(1), SHADOWED > 4 ? texture(shadows1, uv) : vec4(1),
         SHADOWED > 8 ? texture(shadows2, uv) : vec4(1), SHADOWED > 12 ? texture(shadows3, uv) : vec4(1));
-    for (int i = 0; i < LIGHTS; i++) {
-        Arrival light = arrival(lights[i], s.point);
-        float lit = i < SHADOWED ? shadows[min(i / 4, 3)][i % 4] : 1.0;
-#if HAS_COAT
-        // Torrance and Sparrow's facets, which draw a lamp out into a streak toward the eye.
-        float on_facet = sqrt(saturate(0.5 + 0.5 * dot(to_eye, light.toward)));
-        vec3 mirrors = mix(schlick(head_on, on_facet), fresnel(on_facet, WATER_IOR) + base * s.metalness, film);
-        vec3 glint = mirrors * highlight(s.normal, to_eye, light.toward, light.width, alpha, vec3(1)).x;
-#else
-        vec3 glint = highlight(s.normal, to_eye, light.toward, light.width, alpha, head_on);
-#endif
-        color += lit * light.irradiance * (diffuse * saturate(dot(s.normal, light.toward)) + glint);
-    }
+    Finish finish = Finish(diffuse, head_on, alpha, s.coat.w, s.albedo * s.metalness);
+    #define EACH(i, light) color += (i < SHADOWED ? shadows[min(i / 4, 3)][i % 4] : 1.0) * lit(s, finish, to_eye, light);
+    #include "each_light"
 #endif
 
     // One lookup serves the mirror image and, where there is no surface, the background.

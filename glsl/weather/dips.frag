@@ -7,7 +7,7 @@ out vec4 result;
 uniform int seed;
 
 void main() {
-    result = 0.5 + 0.33 * vec4(
+    result = 0.5 + 0.4 * vec4(
         tiled_fractal(uv, vec2(8), 6, seed), tiled_fractal(uv, vec2(14), 5, seed + 1),
         tiled_fractal(uv, vec2(64), 3, seed + 2), tiled_fractal(uv, vec2(64), 3, seed + 3));
 }

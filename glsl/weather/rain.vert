@@ -21,21 +21,20 @@ uniform vec3 skylight;
 uniform Light lights[LIGHTS];
 #endif
 
+// A drop is a lens, and sends most light onward, so rain shows best against a lamp.
+vec3 glint(Arrival lamp, vec3 to_eye) {
+    return lamp.irradiance * (0.04 + 1.2 * square(fifth_power(0.5 - 0.5 * dot(lamp.toward, to_eye))));
+}
+
 vec3 lit(vec3 point) {
     vec3 to_eye = normalize(eye_position(camera) - point), sum = skylight;
-#if LIGHTS
-    for (int i = 0; i < LIGHTS; i++) {
-        Arrival lamp = arrival(lights[i], point);
-        // A drop is a lens, and sends most light onward, so rain shows best against a lamp.
-        float onward = 0.5 - 0.5 * dot(lamp.toward, to_eye);
-        sum += lamp.irradiance * (0.08 + 1.2 * fifth_power(onward));
-    }
-#endif
+    #define EACH(i, light) sum += glint(arrival(light, point), to_eye);
+    #include "each_light"
     return sum;
 }
 
 void main() {
-    int drop = gl_VertexID / 3, corner = gl_VertexID % 3, size = max(drop % 6 / 2 + drop % 2 - 1, 0);
+    int drop = gl_VertexID / 3, corner = gl_VertexID % 3, size = drop % 8 == 0 ? 0 : drop % 8 < 4 ? 1 : 2;
     float side = boxes[size];
     vec3 centre = world_position(camera, vec2(0.5), 0.5 * side), own = random3(ivec3(drop, seed, 0));
     // Whole multiples of `fallen` differ in speed and yet wrap together.

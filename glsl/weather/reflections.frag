@@ -8,7 +8,7 @@ out vec4 result;
 uniform Camera mirror_camera;
 uniform sampler2D sharp, soft, smeared;
 uniform vec2 angles;  // the blur of `soft` and of `smeared`
-uniform float level, reach;
+uniform float level, reach, dry;
 
 void main() {
     Surface s = surface_at(uv);
@@ -16,7 +16,10 @@ void main() {
     // A tilt moves the image as if the mirrored thing were as far beyond the water as the eye is before it.
     vec3 turn = reflect(ray, normal) - ray * vec3(1, -1, 1);
     vec3 eye = eye_position(mirror_camera);
-    vec3 seen = project(mirror_camera, s.point + 0.5 * turn * distance(s.point, eye));
+    vec3 way = normalize(s.point - eye);
+    // A ray turned into the ground bounces up again.
+    way += 0.5 * vec3(turn.x, abs(turn.y - ray.y) + ray.y, turn.z);
+    vec3 seen = project(mirror_camera, eye + way);
     vec2 at = seen.z > 0.0 ? seen.xy : vec2(0.5);
 
     vec4 wide = textureLod(smeared, at, 0.0);
@@ -25,6 +28,6 @@ void main() {
     color = mix(color, wide.rgb, saturate((blur - angles.x) / (angles.y - angles.x)));
 
     float near = 1.0 - smoothstep(reach, 1.5 * reach + 1e-3, abs(s.point.y - level));
-    float share = near * smoothstep(0.5, 0.7, s.normal.y) * saturate(3.0 * s.coat.w) * step(eye.y, level);
+    float share = near * smoothstep(0.2, 0.4, s.normal.y) * saturate(3.0 * s.coat.w + dry) * step(eye.y, level);
     result = vec4(share > 0.0 ? color : vec3(0), share);
 }

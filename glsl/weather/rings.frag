@@ -10,12 +10,12 @@ uniform float phase;  // and the share of the next one
 uniform float density;
 
 void main() {
-    const int GRIDS = 6;
+    const int GRIDS = 4;
     const vec2 CELLS = vec2(5);
     vec2 slope = vec2(0);
     // A cell holds one ring at a time. Shifted grids let rings overlap.
     for (int grid = 0; grid < GRIDS; grid++) {
-        vec2 at = (uv + random3(ivec3(grid, seed, 1)).xy) * CELLS, cell = floor(at);
+        vec2 at = uv * CELLS + float(grid) * vec2(0.755, 0.57), cell = floor(at);
         float clock = phase + tiled_random(cell, CELLS, seed * GRIDS + grid).x, age = fract(clock);
         vec3 drop = tiled_random(cell, CELLS, ((cycle + int(clock)) * 977 + seed + 1) * GRIDS + grid);
         vec2 from = at - cell - 0.5 - 0.24 * (drop.xy - 0.5);
@@ -25,10 +25,9 @@ void main() {
         slope += from / max(away, 0.02) * wave * strength;
     }
     // Spent rings leave a swell, which still shakes a mirror image too far off to show rings.
-    for (int i = 0; i < 5; i++) {
-        vec3 random = random3(ivec3(i, seed, 2));
+    for (int i = 0; i < 4; i++) {
         vec2 wave = round(float(2 + i) * vec2(cos(2.4 * float(i)), sin(2.4 * float(i))));
-        slope += 0.018 * density * normalize(wave) * sin(TAU * (dot(wave, uv) + random.x + phase));
+        slope += 0.018 * density * normalize(wave) * sin(TAU * (dot(wave, uv) + 0.618 * float(i * i) + phase));
     }
     result = vec4((slope * 127.0 + 128.0) / 255.0, 0, 1);
 }

@@ -1,12 +1,12 @@
 // Laying road surfaces on the ground. ROADS is their number, and later ones lie on top.
 #include "lib/maths.glsl"
+#include "weather/levels.glsl"
 
 struct Road {
     vec3 centre;
     vec2 half_size;  // across and along
     vec2 across;     // the unit vector across it, in x and z
     float tile, relief, camber, tolerance;
-    float texel;     // in metres
     vec3 markings;   // 1 for each that is painted: centre line, edge lines, crossing
     float crossing;  // how far along
 };
@@ -19,7 +19,7 @@ struct Ground {
 
 #if ROADS
 uniform Road roads[ROADS];
-uniform sampler2D paint0, paint1, paint2, paint3, relief0, relief1, relief2, relief3;
+uniform sampler2D paints, reliefs;  // a tile for each, from the bottom up
 
 vec2 turned(Road road, vec2 way) {
     return vec2(dot(way, road.across), dot(way, vec2(-road.across.y, road.across.x)));
@@ -43,9 +43,6 @@ float painted(Road road, vec2 at, vec2 blur) {
     return saturate(mix(lines, zebra, road.markings.z * step(abs(along), 2.2)));
 }
 
-#define FETCH(i, paints, reliefs) \
-    if (chosen == i) { paint = textureLod(paints, in_tile, lod); relief = textureLod(reliefs, in_tile, lod); }
-
 // `dx` and `dy` are how far the point moves on the level from one pixel to the next.
 Ground paved(Ground ground, vec3 point, vec2 dx, vec2 dy) {
     Road road = roads[0];
@@ -60,18 +57,12 @@ Ground paved(Ground ground, vec3 point, vec2 dx, vec2 dy) {
     }
     vec2 at = turned(road, point.xz - road.centre.xz), in_tile = at / road.tile;
     // Between the pixel's short and long side: the long one alone would blur a road seen at a slant.
-    float lod = 0.25 * log2(max(dot(dx, dx) * dot(dy, dy), 1e-30)) - log2(road.texel);
-    vec4 paint = vec4(0), relief = vec4(0);
-    FETCH(0, paint0, relief0)
-#if ROADS > 1
-    FETCH(1, paint1, relief1)
-#endif
-#if ROADS > 2
-    FETCH(2, paint2, relief2)
-#endif
-#if ROADS > 3
-    FETCH(3, paint3, relief3)
-#endif
+    float lod = 0.25 * log2(max(dot(dx, dx) * dot(dy, dy), 1e-30)) - log2(road.tile);
+    float side = float(textureSize(paints, 0).x);
+    lod = one_level(clamp(lod + log2(side), 0.0, log2(side) - 1.0));
+    float margin = 0.5 * exp2(lod) / side;
+    in_tile.y = (clamp(fract(in_tile.y), margin, 1.0 - margin) + float(chosen)) / float(ROADS);
+    vec4 paint = textureLod(paints, in_tile, lod), relief = textureLod(reliefs, in_tile, lod);
     if (chosen < 0 || ground.normal.y < 0.8) return ground;
 
     vec2 blur = abs(turned(road, dx)) + abs(turned(road, dy)) + 1e-3;

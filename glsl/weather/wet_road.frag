@@ -28,6 +28,10 @@ void main() {
 
     Ground ground = Ground(s.albedo, s.normal, s.metalness, s.roughness, porosity, s.point.y - ground_level);
     ground = paved(ground, s.point, dx, dy);
+    // The far side of a bump is hidden at a slant, so no normal may turn far from the eye.
+    vec3 to_eye = -normalize(ray);
+    float facing = dot(s.normal, to_eye) - 0.4 * abs(dot(s.normal, to_eye));
+    ground.normal += to_eye * max(facing - dot(ground.normal, to_eye), 0.0);
     float wetness = wetness_at(s.point, s.normal, ground.height, 2.0 * length(dx) + 1e-9, uv);
 
     float soaking = darkening * smoothstep(0.0, DAMP, wetness) * (1.0 - ground.metalness);

@@ -1,6 +1,7 @@
 // The field of wetness. MASK: 0 none, 1 laid on the ground, 2 on the screen.
 #include "lib/maths.glsl"
 #include "weather/film.glsl"
+#include "weather/levels.glsl"
 #include "weather/shelter.glsl"
 
 uniform sampler2D dips, mask;
@@ -11,19 +12,21 @@ uniform vec4 mask_area;   // as shelter_area
 // `height` is above the ground's mean, and `footprint` is the metres across a pixel.
 float wetness_at(vec3 point, vec3 normal, float height, float footprint, vec2 screen) {
     // Down a wall the same pattern is drawn out into runs.
-    vec2 at = normal.y > 0.5 ? point.xz : vec2(3.0 * (point.x + point.z), 0.3 * point.y);
+    vec2 at = normal.y > 0.5 ? point.xz : vec2(1.6 * (point.x + point.z), 0.35 * point.y);
     float lod = log2(footprint * float(textureSize(dips, 0).x) / dips_side);
-    vec4 pattern = 2.0 * textureLod(dips, at / dips_side, lod) - 1.0;
+    vec4 pattern = 2.0 * textureLod(dips, at / dips_side, one_level(lod)) - 1.0;
 
     float above = height + unevenness * pattern.x - water_level;
     float pooled = square(saturate(1.0 - above / shore)) * smoothstep(0.9, 0.98, normal.y);
     // Water runs off what is steep, and never reaches what faces down.
-    float film = saturate(high_ground * (1.0 + 0.7 * pattern.y)) * saturate(0.4 + 0.6 * normal.y);
+    float steep = 1.0 - saturate(normal.y);
+    float film = saturate(high_ground * (1.0 + (0.7 + steep) * pattern.y)) * saturate(0.33 + 0.67 * normal.y);
     float wetness = amount * mix(min(film, SHORE), 1.0, pooled);
 
-    // A step out from the surface keeps a wall or a slope from sheltering itself, and spray frays the edge.
+    // A step out keeps a slope from sheltering itself, and lets the wind wet a wall under its eaves.
+    // Spray frays the edge of a dry patch.
     float texel = shelter_texel();
-    vec3 reached = point + normal * 1.5 * texel + 0.25 * normal.y * vec3(pattern.z, 0, pattern.w);
+    vec3 reached = point + normal * (1.5 * texel + 0.5 * steep) + 0.25 * normal.y * vec3(pattern.z, 0, pattern.w);
     wetness *= exposure(reached, 0.25 + 2.0 * texel);
 #if MASK
     vec2 on_mask = MASK == 1 ? (point.xz - mask_area.xy) * mask_area.zw : screen;

@@ -68,6 +68,18 @@ def shadows(
     return {"LIGHTS": len(lights), "SHADOWED": count}, uniforms
 
 
+def each_light(lights: Sequence[Light], shuffled: int = 0) -> dict[str, str]:
+    """The include "each_light": `EACH(index, light)` for every one of the uniform `lights`.
+
+    On llvmpipe, reading a uniform costs as much as four multiplications, so a lamp without a cone
+    is marked and reads half as many. The first `shuffled` lights may come in any order.
+    """
+    bare = [not light.is_sun and light.cone == (0, 1) for light in lights]
+    bare[:shuffled] = [all(bare[:shuffled])] * shuffled
+    lines = (f"EACH({i}, {'bare_lamp' * each}(lights[{i}]))" for i, each in enumerate(bare))
+    return {"each_light": "\n".join(lines)}
+
+
 def sky_for(g: Builder, environment: Environment | None, *, lit: bool) -> Environment:
     """The wired environment. Without one, a scene that nothing else lights gets an even light."""
     return or_grey(g, environment, 0.0 if lit else 0.8)
@@ -100,7 +112,10 @@ def shade(
         "irradiance": irradiance,
         "reflections": reflections,
     }
-    return g.draw(Shader("scene/lighting.frag", defines), uniforms, size=layers.size)
+    casters_first = sorted(lights, key=lambda light: not light.shadows)
+    each = each_light(casters_first, sum(light.shadows for light in lights))
+    shader = Shader("scene/lighting.frag", defines, each)
+    return g.draw(shader, uniforms, size=layers.size)
 
 
 @node("lighting")

@@ -6,14 +6,14 @@ from typing import Annotated, Any
 from passloom.api import Builder, Call, Depth, Image, Param, Shader, Texture, Vec2, node
 from passloom_nodes.post.image import as_linear
 from passloom_nodes.scene.environment import Environment
-from passloom_nodes.scene.lighting import sky_for
+from passloom_nodes.scene.lighting import each_light, sky_for
 from passloom_nodes.scene.lights import Light, checked_lights
 from passloom_nodes.weather.ripples import each_frame
 from passloom_nodes.weather.road import Seed
 from passloom_nodes.weather.shelter import Shelter, sheltered
 
 #: The sides of the three boxes of drops, as shares of the rain's reach.
-_BOXES = (0.15, 0.4, 1.0)
+_BOXES = (0.2, 0.5, 1.0)
 #: Halos are smooth, so they are drawn at a quarter of the size, down to this many rows.
 _HALO_ROWS = 150
 
@@ -36,9 +36,11 @@ def rain(
     reach: Annotated[float, Param("How far off they are drawn.", 1, 1e3, "m", (4, 50))] = 20.0,
     speed: Annotated[float, Param("How fast they fall.", 0.1, 100, "m/s", (2, 10))] = 7.0,
     wind: Annotated[Vec2, Param("Along x and z.", -100, 100, "m/s", (-5, 5))] = (0.9, 0.3),
-    shutter: Annotated[float, Param("Longer draws longer streaks.", 1e-4, 1, "s", (0, 0.1))] = 0.04,
-    width: Annotated[float, Param("Of a drop.", 1e-5, 1, "m", (0.001, 0.01))] = 0.002,
-    opacity: Annotated[float, Param("How strongly a streak shows.", 0, 1)] = 0.4,
+    shutter: Annotated[
+        float, Param("Longer draws longer streaks.", 1e-4, 1, "s", (0, 0.1))
+    ] = 0.025,
+    width: Annotated[float, Param("Of a drop.", 1e-5, 1, "m", (0.001, 0.01))] = 0.0015,
+    opacity: Annotated[float, Param("How strongly a streak shows.", 0, 1)] = 0.3,
     seed: Seed = 0,
 ) -> Image:
     """Falling drops, hidden by the scene and lit by the lamps and the sky."""
@@ -61,7 +63,7 @@ def rain(
         "weather/rain.frag",
         uniforms,
         size=image.size,
-        vertex=Shader("weather/rain.vert", defines | {"LIGHTS": len(lights)}),
+        vertex=Shader("weather/rain.vert", defines | {"LIGHTS": len(lights)}, each_light(lights)),
         calls=[Call(vertices=3 * drops)],
         blend="add",
     )
@@ -77,9 +79,11 @@ def halos(
     *,
     haze: Annotated[
         float, Param("The share of light scattered in each metre.", 0, 1, slider=(0, 0.03))
-    ] = 0.004,
-    halo: Annotated[float, Param("The glow close to a lamp.", 0, 100, slider=(0, 0.1))] = 0.02,
-    width: Annotated[float, Param("That glow's radius.", 1e-3, 1e3, "m", (0.1, 3))] = 0.7,
+    ] = 0.0025,
+    halo: Annotated[float, Param("The glow close to a lamp.", 0, 100, slider=(0, 0.1))] = 0.04,
+    width: Annotated[
+        float, Param("That glow's radius, in bulb radii.", 0.1, 1e3, slider=(1, 10))
+    ] = 2.7,
 ) -> Image:
     """The glow of wet air around lamps, and in their cones. Things in front cut it off."""
     lamps = [light for light in checked_lights(lights) if not light.is_sun]
@@ -95,5 +99,5 @@ def halos(
     }
     rows = min(image.size[1], max(_HALO_ROWS, image.size[1] // 4))
     size = max(round(image.size[0] * rows / image.size[1]), 1), rows
-    shader = Shader("weather/halos.frag", {"LIGHTS": len(lamps)})
-    return _over(g, image, g.draw(shader, uniforms, size=size))
+    shader = Shader("weather/halos.frag", {"LIGHTS": len(lamps)}, each_light(lamps))
+    return _over(g, image, g.draw(shader, uniforms, size=size, format="rgba32f"))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
-from passloom.api import Builder, Camera, Image, Param, Shader, Size, Vec3, View, node
+from passloom.api import Builder, Call, Camera, Image, Param, Shader, Size, Vec3, View, node
 from passloom_nodes.scene.environment import Environment
 from passloom_nodes.scene.gbuffer import GBuffer
 from passloom_nodes.scene.lighting import MAX_SHADOWED, shade, sky_for
@@ -57,6 +57,7 @@ def reflections(
     reach: Annotated[
         float, Param("Wet ground this far above or below shows it too.", 0, 1e3, "m", (0, 1))
     ] = 0.2,
+    dry: Annotated[bool, Param("Dry ground shows it too, in its faint sheen.")] = False,
     scale: Annotated[float, Param("The mirror view's width, over the picture's.", 0.05, 2)] = 0.5,
     shadow_casters: Annotated[
         int, Param("How many lights cast shadows in the mirror.", 0, MAX_SHADOWED)
@@ -80,11 +81,13 @@ def reflections(
         Shader("weather/smear.frag", {"FIRST": 1, "TAPS": 9}),
         common | {"image": sharp, "angle": _ANGLES[0]},
         size=_scaled(size, 0.5, 0.4),
+        format="rgba32f",
     )
     smeared = g.draw(
         Shader("weather/smear.frag", {"FIRST": 0, "TAPS": 9}),
         common | {"image": soft, "angle": _ANGLES[1]},
         size=_scaled(size, 0.35, 0.25),
+        format="rgba32f",
     )
     uniforms = layers.uniforms | {
         "mirror_camera": view,
@@ -94,8 +97,15 @@ def reflections(
         "angles": _ANGLES,
         "level": level,
         "reach": reach,
+        "dry": float(dry),
     }
-    texture = g.draw(Shader("weather/reflections.frag", layers.defines), uniforms, size=layers.size)
+    texture = g.draw(
+        Shader("weather/reflections.frag", layers.defines),
+        uniforms,
+        size=layers.size,
+        vertex="weather/below_horizon.vert",
+        calls=[Call(primitive="strip", vertices=4)],
+    )
     return Reflections(
         Image(texture, camera=gbuffer.camera, subject=gbuffer.scene, reduced=bool(gbuffer.fine)),
         Image(sharp, camera=Camera(view), subject=gbuffer.scene, reduced=True),

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from passloom.api import (
     Builder,
+    Call,
     Camera,
     Color,
     Image,
@@ -22,10 +23,11 @@ from passloom.api import (
 )
 from passloom_nodes.post.image import as_linear
 
-#: Each takes two of a shader's 16 samplers.
-MAX_ROADS = 4
+#: This many of the largest tile fill the tallest texture.
+MAX_ROADS = 8
 _KINDS = ("asphalt", "paving", "concrete")
-_TILE_TEXELS = 1024
+#: The side of a tile, and of one from larger images. Mipmaps of a stack need powers of two.
+_TEXELS, _MOST_TEXELS = 1024, 2048
 
 Seed = Annotated[int, Param("Another number gives another pattern.", 0, 1e6, slider=(0, 100))]
 
@@ -41,7 +43,6 @@ class Stretch:
     relief: float
     camber: float
     tolerance: float
-    texel: float
     markings: Vec3
     crossing: float
 
@@ -58,7 +59,7 @@ class Road(Port):
 
     def preview(self, g: Builder, size: Size, camera: Camera | None) -> Image:
         span = 4.5 if any(self.stretch.markings) else 0.6 * self.stretch.tile
-        defines, uniforms = laid([self])
+        defines, uniforms = laid(g, [self])
         shader = Shader("weather/road_preview.frag", defines)
         return Image(g.draw(shader, uniforms | {"span": span}, size=size))
 
@@ -66,14 +67,31 @@ class Road(Port):
         return self.preview(g, g.size, None).contents(g)
 
 
-def laid(roads: Sequence[Road]) -> tuple[dict[str, int], dict[str, Any]]:
+def laid(g: Builder, roads: Sequence[Road]) -> tuple[dict[str, int], dict[str, Any]]:
     """The defines and uniforms of weather/road.glsl."""
     if len(roads) > MAX_ROADS:
         raise PassloomError(f"{len(roads)} roads are more than the limit of {MAX_ROADS}")
-    uniforms: dict[str, Any] = {"roads": tuple(road.stretch for road in roads)}
-    for index, road in enumerate(roads):
-        uniforms |= {f"paint{index}": road.paint, f"relief{index}": road.relief}
-    return {"ROADS": len(roads)}, uniforms
+    if not roads:
+        return {"ROADS": 0}, {}
+    # Stacked, any number of roads cost two fetches.
+    side = max(road.paint.size[0] for road in roads)
+    calls = [
+        Call(
+            uniforms={"paint": road.paint, "relief": road.relief},
+            viewport=(0, index * side, side, side),
+        )
+        for index, road in enumerate(roads)
+    ]
+    stacks = g.draw_many(
+        "weather/road_stack.frag",
+        {},
+        {"paints": "rgba8", "reliefs": "rgba8"},
+        size=(side, side * len(roads)),
+        calls=calls,
+        mipmaps=True,
+    )
+    uniforms = {name: tiled(stack) for name, stack in stacks.items()}
+    return {"ROADS": len(roads)}, uniforms | {"roads": tuple(road.stretch for road in roads)}
 
 
 def tiled(texture: Texture) -> Texture:
@@ -129,19 +147,16 @@ def road_surface(
         "porosity": pores,
     }
     own = {f"own_{name}": im.texture.sampled(wrap="repeat") for name, im in images.items() if im}
-    side = max([_TILE_TEXELS, *(min(max(each.size), 4096) for each in own.values())])
+    side = _MOST_TEXELS if any(max(each.size) > _TEXELS for each in own.values()) else _TEXELS
     defines = {"KIND": _KINDS.index(kind)} | {name.upper(): 1 for name in own}
     made = g.draw_many(
         Shader("weather/road_pattern.frag", defines),
         own | {"tint": tint, "porosity": porosity, "seed": seed},
         {"paint": "rgba8", "shape": "rg32f"},
         size=(side, side),
-        mipmaps=True,
     )
     uniforms = {"shape": made["shape"].sampled("nearest", "repeat"), "steepness": relief / tile}
-    slopes = g.draw(
-        "weather/road_relief.frag", uniforms, size=(side, side), format="rgba8", mipmaps=True
-    )
+    slopes = g.draw("weather/road_relief.frag", uniforms, size=(side, side), format="rgba8")
     turn = math.radians(heading)
     stretch = Stretch(
         centre=position,
@@ -151,8 +166,7 @@ def road_surface(
         relief=relief,
         camber=camber,
         tolerance=tolerance,
-        texel=tile / side,
         markings=(markings in ("centre", "both"), markings in ("edges", "both"), crossing),
         crossing=crossing_at,
     )
-    return Road(tiled(made["paint"]), tiled(slopes), stretch)
+    return Road(made["paint"], slopes, stretch)

@@ -31,12 +31,12 @@ def wet_road(
     soaked_roughness: Annotated[float, Param("Of the film at a puddle's edge.", 0, 1)] = 0.14,
     puddle_roughness: Annotated[float, Param("Of open water.", 0, 1, slider=(0, 0.2))] = 0.02,
 ) -> GBuffer:
-    """Lay road surfaces on any G-buffer and coat it with water, for Lighting to shade in two layers.
+    """Lay road surfaces on any G-buffer and coat it with water, which Lighting then shades.
 
     Without a `wetness`, it uses that node's defaults.
     """
     water = wetness or field.wetness(g, None, None)
-    defines, uniforms = laid(roads)
+    defines, uniforms = laid(g, roads)
     uniforms |= water.uniforms
     uniforms |= {
         "darkening": darkening,

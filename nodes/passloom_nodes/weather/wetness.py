@@ -48,7 +48,7 @@ def wetness(
     *,
     amount: Annotated[float, Param("Scales it all. 0 is dry everywhere.", 0, 1)] = 1.0,
     water_level: Annotated[
-        float, Param("Above the ground's mean. Raise it to fill puddles.", -1e3, 1e3, "m", (-0.05, 0.05))
+        float, Param("Above the ground's mean; fills puddles.", -1e3, 1e3, "m", (-0.05, 0.05))
     ] = -0.003,
     high_ground: Annotated[
         float, Param("Well above the water: 0 is dry, 0.33 damp and 0.66 soaked.", 0, 0.9)
@@ -59,7 +59,7 @@ def wetness(
     unevenness: Annotated[
         float, Param("The depth of dips too shallow to model.", 0, 10, "m", (0, 0.1))
     ] = 0.03,
-    puddle_size: Annotated[float, Param("The width of those dips.", 1e-3, 1e3, "m", (0.3, 8))] = 3.0,
+    puddle_size: Annotated[float, Param("The width of a dip.", 1e-3, 1e3, "m", (0.3, 8))] = 3.0,
     ground: Annotated[
         float, Param("The ground's mean height, where no road covers it.", unit="m", slider=(-2, 2))
     ] = 0.0,
@@ -73,7 +73,9 @@ def wetness(
     """
     if not (mask_min[0] < mask_max[0] and mask_min[1] < mask_max[1]):
         raise PassloomError(f"mask_min {list(mask_min)} must be below mask_max {list(mask_max)}")
-    dips = g.draw("weather/dips.frag", {"seed": seed}, size=(1024, 1024), mipmaps=True)
+    dips = g.draw(
+        "weather/dips.frag", {"seed": seed}, size=(1024, 1024), format="rgba8", mipmaps=True
+    )
     defines, uniforms = sheltered(shelter)
     defines |= {"MASK": 0 if mask is None else 2 if mask.camera else 1}
     uniforms |= {
