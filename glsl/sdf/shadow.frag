@@ -53,8 +53,9 @@ void enter(inout Cone cone, SdfRegion region) {
 
 void advance(inout Cone cone, float distance) {
     float radius = max(min(cone.opening * cone.t, cone.reach - cone.t), 1e-20);
-    // A ray that runs out of steps has not been shown to reach the light.
-    bool blocked = distance < 0.1 * cone.lift || ++cone.steps >= sdf_steps;
+    // A ray that starts in a crease is near a surface without having hit it. One that runs out of
+    // steps has not been shown to reach the light.
+    bool blocked = distance <= min(0.1 * cone.lift, 0.02 * cone.t) || ++cone.steps >= sdf_steps;
     cone.clear = blocked ? 0.0 : min(cone.clear, distance / radius);
     // The least of widely spaced samples shows as bands, so steps shorten in a penumbra.
     cone.t += min(distance * cone.step_factor, max(distance - 0.5 * radius, distance * 4.0 / care));

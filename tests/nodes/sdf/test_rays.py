@@ -246,3 +246,8 @@ def test_a_wall_thinner_than_the_tolerance_stops_rays(probe):
     foil = {"foil": ("sdf_box", {"size": (1, 1, 1e-4)})}
     distance, _ = probe.trace(foil, origins, [(0, 0, -1)] * 200)
     assert distance == pytest.approx(origins[:, 2], rel=1e-3)
+
+
+def test_the_foot_of_a_sunlit_wall_is_lit(probe):
+    wall, light = {"wall": ("sdf_box",)}, sun(None, direction=(1, 1, 0))
+    assert visibility(probe, wall, [(0.500001, 0, 0)], [light]) == 1
