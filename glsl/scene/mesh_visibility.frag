@@ -81,12 +81,14 @@ float visibility(ShadowMap map, Light light, Receiver receiver) {
 
 void main() {
     Receiver receiver = receiver_at(uv);
+#if SAMPLES > 1
     bool faces_a_light = false;
     for (int i = 0; i < COUNT; i++) {
         Arrival light = arrival(lights[i], receiver.point);
         faces_a_light = faces_a_light || greatest(light.irradiance) * dot(light.toward, receiver.normal) > 0.0;
     }
     if (!receiver.there || !faces_a_light) discard;
+#endif
     result = vec4(1);
     for (int i = 0; i < COUNT; i++) result[i] = visibility(maps[i], lights[i], receiver);
 }
