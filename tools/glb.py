@@ -159,7 +159,10 @@ def write(
         }
 
     shapes = list(dict.fromkeys(shape for shape, _, _ in placed))
-    tree["meshes"] = [{"primitives": [primitive(*p) for p in s.patches.items()]} for s in shapes]
+    tree["meshes"] = [
+        {"primitives": [primitive(m, s.patches[m]) for m in materials if m in s.patches]}
+        for s in shapes
+    ]
     tree["nodes"] = [
         {
             "mesh": shapes.index(shape),

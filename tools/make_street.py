@@ -8,14 +8,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+
 from glb import Shape, write
 from street_parts import (
     MATERIALS,
     STONE,
     bench,
     car,
+    festoon,
     house,
     lamp_post,
+    lantern,
     textures,
     tower,
     traffic_light,
@@ -99,9 +102,12 @@ def town_square() -> list[Placed]:
         *terrace([SAGE, BRICK], (7, 6), 180),
         (post, (-3.95, 0, -5), 90),
         (post, (5.35, 0, -1.8), -90),
-        (linden, (4.2, 0, -4.6), 0),
-        (seat, (3, 0, -6.6), 0),
+        (linden, (3.6, 0, -5.6), 0),
+        (seat, (6.3, 0, -3.4), -90),
         (seat, (-5.6, 0, -2), 90),
+        (lantern(), (6.9, 2.5, -5.4), -90),
+        (festoon((-7, 4.4, -3), (7, 4.4, -7), 26), (0, 0, 0), 0),
+        (festoon((-5, 4.4, -8), (7, 4.4, 0.5), 26), (0, 0, 0), 0),
         (floor, (0, 0, 0), 0),
     ]
 
@@ -109,8 +115,9 @@ def town_square() -> list[Placed]:
 def main() -> None:
     assets = Path(__file__).parent.parent / "graphs/assets"
     for name, placed in (("street", street()), ("town_square", town_square())):
-        # Near the examples' cameras first, so that what is hidden fails the depth test.
-        placed.sort(key=lambda each: abs(each[1][2] - 4))
+        # Nodes are loaded last first. Drawing the houses from the camera outward lets the depth
+        # test reject most of what is hidden.
+        placed.sort(key=lambda each: (each[0] in WIDTHS, -abs(each[1][2] + 4)))
         write(assets / f"{name}.glb", MATERIALS, textures(), placed)
 
 

@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+
 from glb import Shape, unit
 
 GROUND_FLOOR, STOREY = 3.4, 2.9
@@ -61,8 +62,8 @@ MATERIALS = {
     "bulb": material(0.4, glow=(9, 6.2, 3)),
     "headlight": material(0.4, glow=(11, 12, 13)),
     "dial": material(0.4, glow=(1.1, 0.75, 0.38)),
-    "brick": material(0.85, textured=True),
     "masonry": material(0.85),
+    "brick": material(0.85, textured=True),
 }
 
 
@@ -217,6 +218,27 @@ def lamp_post() -> Shape:
     globe = [(-0.17 * math.cos(t), 0.17 * math.sin(t)) for t in np.linspace(0, 2.2, 6)]
     shape.lathe("bulb", (0, 4.5, 0.75), (0, 1, 0), globe, DARK, 10)
     shape.lathe("paint", (0, 4.5, 0.75), (0, 1, 0), [(0.09, 0.2), (0.2, 0.04)], IRON, 8)
+    return shape
+
+
+def festoon(start: tuple[float, ...], end: tuple[float, ...], bulbs: int) -> Shape:
+    """A sagging string of small lamps."""
+    shape, along = Shape(), np.linspace(0, 1, bulbs + 2)[:, None]
+    points = start + along * np.subtract(end, start) - along * (1 - along) * (0, 3.2, 0)
+    for a, b in pairwise(points):
+        shape.lathe("paint", a, b - a, [(0, 0.008), (1, 0.008)], DARK, 3)
+    for point in points[1:-1]:
+        bulb = [(0, 0), (0.03, 0.02), (0.08, 0.042), (0.11, 0.032), (0.125, 0)]
+        shape.lathe("bulb", point, (0, -1, 0), bulb, DARK)
+    return shape
+
+
+def lantern() -> Shape:
+    """It hangs on a wall that faces +z, with its middle 0.3 m out."""
+    shape, middle, up = Shape(), (0, 0, 0.3), (0, 1, 0)
+    shape.lathe("bulb", middle, up, [(-0.13, 0), (-0.12, 0.06), (0.1, 0.11)], DARK)
+    shape.lathe("paint", middle, up, [(0.09, 0.14), (0.18, 0.02)], IRON)
+    shape.box("paint", (-0.015, 0.16, 0), (0.015, 0.19, 0.3), IRON)
     return shape
 
 

@@ -57,7 +57,7 @@ Ground paved(Ground ground, vec3 point, vec2 dx, vec2 dy) {
     }
     vec2 at = turned(road, point.xz - road.centre.xz), in_tile = at / road.tile;
     // Between the pixel's short and long side: the long one alone would blur a road seen at a slant.
-    float lod = 0.25 * log2(max(dot(dx, dx) * dot(dy, dy), 1e-30)) - log2(road.tile);
+    float lod = 0.5 * mix(log2(dot(dx, dx) + 1e-20), log2(dot(dy, dy) + 1e-20), 0.6) - log2(road.tile);
     float side = float(textureSize(paints, 0).x);
     lod = one_level(clamp(lod + log2(side), 0.0, log2(side) - 1.0));
     float margin = 0.5 * exp2(lod) / side;
