@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from types import TracebackType
+from typing import cast
 
 from platformdirs import user_state_path
 from PySide6.QtWidgets import QApplication
@@ -23,18 +24,22 @@ from passloom.runtime.renderer import Renderer
 SWITCH_SECONDS = 0.0005
 
 
-def main(graph: Graph) -> int:
-    """Edit `graph` until the window closes. Raises `PassloomError` if there is no OpenGL."""
+def main(graph: Graph, title: str = "", *, play: bool = False) -> int:
+    """Edit `graph` until the window closes. Raises `PassloomError` if there is no OpenGL.
+
+    `title` names a graph that has no file of its own.
+    """
     with Renderer(graph, size=(1280, 720)) as renderer:
-        application = QApplication(["passloom"])
+        # Where Qt provides the GL context, the renderer has already made the application.
+        application = cast(QApplication, QApplication.instance() or QApplication(["passloom"]))
         application.setWindowIcon(icon("logo", theme.ACCENT))
         theme.apply(application)
         home = user_state_path("passloom", appauthor=False)
-        window = Window(graph, renderer, home)
+        window = Window(graph, renderer, home, title)
         window.show()
         if not graph.nodes and graph.path is None:
             window.files.show_start_screen()
-        window.playback.play(window.files.is_example)
+        window.playback.play(play or window.files.is_example)
         # Qt would swallow KeyboardInterrupt. The autosave covers what was not saved.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         sys.setswitchinterval(SWITCH_SECONDS)
