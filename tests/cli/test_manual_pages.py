@@ -1,4 +1,4 @@
-"""The code and commands of the pages on shaders, nodes, animation and export."""
+"""The code and commands of the manual."""
 
 import re
 import shlex
@@ -29,8 +29,8 @@ def follow(tmp_path, monkeypatch):
             elif language == "python":
                 exec(code, names)
             elif language == "sh":
-                for line in code.splitlines():
-                    assert main(shlex.split(line)[1:]) == 0, line
+                for line in re.findall(r"^(?:passloom|\./run) ((?!test\b)\w.*)", code, re.M):
+                    assert main(shlex.split(line.partition("  #")[0])) == 0, line
         return names
 
     monkeypatch.chdir(tmp_path)
@@ -59,3 +59,33 @@ def test_export(follow):
     files = sorted(Path("whole").iterdir())
     assert len(files) == 6
     assert all(file.read_bytes() == Path("frames", file.name).read_bytes() for file in files)
+
+
+def test_the_tutorial_draws_water(follow):
+    picture = follow("tutorial.md")["picture"]
+    assert (picture[..., 2] > picture[..., 0] + 0.25).mean() > 0.02
+    assert Image.open("water.png").size == (640, 360)
+
+
+def test_the_command_line_and_python_api(follow):
+    names = follow("api.md")
+    assert names["normals"].shape == (180, 320, 3) and names["points"].shape[1] == 3
+    assert len(list(Path("frames").iterdir())) == 3
+
+
+def test_the_file_format(follow):
+    follow("format.md")
+    assert len(Image.open("clouds.png").getcolors()) > 20
+
+
+def test_the_readme(follow):
+    follow("../README.md")
+    assert Image.open("cone.png").size == (640, 360)
+
+
+@pytest.mark.parametrize(
+    "page", [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name
+)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []

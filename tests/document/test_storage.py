@@ -1,6 +1,7 @@
 import json
 import shutil
 from contextlib import suppress
+from pathlib import PureWindowsPath
 
 import pytest
 from hypothesis import given, settings
@@ -139,3 +140,10 @@ def test_any_value_anywhere_is_refused_or_survives_a_save(place, value):
     if document:
         text = storage.dumps(document, GRAPHS)
         assert storage.dumps(storage.loads(text, GRAPHS), GRAPHS) == text
+
+
+def test_a_graph_names_no_server_but_its_own():
+    local, shared = PureWindowsPath("C:/work"), PureWindowsPath("//studio/art/shot")
+    assert storage.resolved("\\\\other\\x\\a.png", local) == local / "other/x/a.png"
+    assert storage.resolved("//other/x/a.png", shared).drive == shared.drive
+    assert storage.resolved("//studio/art/a.png", shared) == shared.parent / "a.png"

@@ -4,8 +4,9 @@ import json
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from itertools import chain
+from pathlib import Path, PurePath
+from typing import Any, TypeVar
 
 from passloom.api.description import Input
 from passloom.api.port import Port
@@ -16,8 +17,9 @@ from passloom.files import FileError
 from passloom.files.atomic import replacing
 from passloom.ir.errors import GraphError, quote, unknown
 
+P = TypeVar("P", bound=PurePath)
 FORMAT = 1
-MAX_BYTES = 64 * 2**20
+MAX_BYTES = 32 * 2**20
 MAX_NESTING = 32
 _LINE = 100
 
@@ -71,11 +73,17 @@ def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-def _check_nesting(tree: Any, depth: int = 0) -> None:
-    if depth > MAX_NESTING:
+def _check_nesting(tree: Any) -> None:
+    level = [tree]
+    for _ in range(MAX_NESTING + 1):
+        inner = (
+            each.values() if type(each) is dict else each
+            for each in level
+            if each and type(each) in (dict, list)
+        )
+        level = list(chain.from_iterable(inner))
+    if level:
         raise RecursionError
-    for item in tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ():
-        _check_nesting(item, depth + 1)
 
 
 def _object(name: str, value: Any, keys: Collection[str] | None = None) -> dict[str, Any]:
@@ -140,6 +148,17 @@ def _file_parameters(node: Node) -> list[str]:
     return [parameter.name for parameter in parameters if parameter.kind == "file"]
 
 
+def resolved(text: str, folder: P) -> P:
+    """The file that a graph in `folder` means.
+
+    Merely looking for //host/share makes Windows log in to that host. So a share other than the
+    graph's own is looked for in the graph's folder, where it is reported as missing.
+    """
+    path = folder / text.replace("\\", "/")
+    foreign = path.drive.startswith("\\\\") and path.drive.lower() != folder.drive.lower()
+    return folder / path.as_posix().lstrip("/") if foreign else path
+
+
 def _read_node(entry: Any, folder: Path) -> Node:
     entry = _object("a node", entry, ("type", "params", "inputs", "position", "bypass", "group"))
     if not isinstance(entry.get("type"), str):
@@ -162,7 +181,7 @@ def _read_node(entry: Any, folder: Path) -> Node:
     params = dict(_object("params", entry.get("params", {})))
     for name in _file_parameters(node):
         if isinstance(params.get(name), str) and params[name]:
-            params[name] = folder / params[name].replace("\\", "/")
+            params[name] = resolved(params[name], folder)
     return validation.with_params(node, params, strict=False)
 
 

@@ -1,0 +1,65 @@
+"""A small working graph around any one node type. That node's id is "it"."""
+
+import numpy as np
+
+import passloom
+from passloom.api.catalog import catalog
+from passloom.api.data import GRAPHS
+
+#: For each port type, the node that supplies it, with settings that keep it quick.
+SUPPLIERS = {
+    "Camera": ("camera", {"position": (1.2, 1.1, 1.9)}),
+    "Light": ("sun", {}),
+    "Environment": ("environment", {"style": "uniform"}),
+    "Particles": ("particle_source", {"spacing": 0.1}),
+    "FluidShadow": ("fluid_shadow", {}),
+    "Depth": ("depth_splat", {}),
+    "Normals": ("normal_reconstruction", {}),
+    "Thickness": ("thickness_splat", {}),
+    "Image": ("backdrop", {}),
+    "Port": ("noise", {}),
+    "Sdf": ("sdf_box", {"size": (0.5, 0.4, 0.3), "position": (0.1, 0.2, 0)}),
+    "Mesh": ("mesh_file", {"scale": 0.3}),
+    "Scene": ("mesh_file", {"scale": 0.3}),
+    "GBuffer": ("raster", {}),
+    "ProbeGrid": ("probe_grid", {}),
+    "Surfels": ("probe_bake", {}),
+    "ProbeVolume": ("probe_relight", {}),
+    "Road": ("road_surface", {}),
+    "Wetness": ("wetness", {}),
+    "Ripples": ("ripples", {}),
+    "Shelter": ("rain_shelter", {}),
+    "Common": ("shadertoy_common", {}),
+}
+QUICK = {"probe_grid": {"probes": 27}, "rain_shelter": {"texels": 64}}
+#: Optional inputs that are left open, since they exclude another or are the slow way.
+OPEN = {("draw_shader", "particles"), ("shadertoy", "common")}
+
+
+def node_types():
+    return sorted(catalog().types)
+
+
+def graph_around(type, folder):
+    np.save(folder / "picture.npy", np.random.default_rng(0).random((9, 16, 3), "f4"))
+    files = {
+        "image": folder / "picture.npy",
+        "mesh_file": GRAPHS / "assets/courtyard.glb",
+        "particle_file": GRAPHS / "assets/splash.npy",
+    }
+    graph = passloom.Graph()
+
+    def add(type, id, params):
+        path = {"path": files[type]} if type in files else {}
+        graph.add(type, id, **QUICK.get(type, {}), **params, **path)
+        for port in catalog().types[type].inputs.values():
+            wanted = id == "it" or not port.optional or (port.many and port.name != "lights")
+            if wanted and (type, port.name) not in OPEN:
+                supplier = port.type.__name__
+                if supplier not in graph.nodes:
+                    add(SUPPLIERS[supplier][0], supplier, SUPPLIERS[supplier][1])
+                graph.connect(supplier, f"{id}.{port.name}")
+
+    add(type, "it", {})
+    graph.output = "it"
+    return graph

@@ -1,0 +1,20 @@
+"""Run the benchmarks, each in a process of its own. Use an idle machine.
+
+Usage: python tests/benchmarks [NAME ...]
+The peers come with `pip install -e ".[test,peers]"`.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+
+NAMES = "solver fluid sdf probes night_street shadertoy engine examples nodes scale startup editor"
+
+failed = []
+for name in sys.argv[1:] or NAMES.split():
+    print(f"\n== {name}", flush=True)
+    if subprocess.run(
+        [sys.executable, Path(__file__).with_name(f"{name}.py")], check=False
+    ).returncode:
+        failed.append(name)
+sys.exit(f"failed: {' '.join(failed)}" if failed else 0)
