@@ -23,7 +23,7 @@ from passloom.api import (
 )
 from passloom_nodes.post.image import as_linear
 
-#: This many of the largest tile fill the tallest texture.
+#: This many of the largest tiles fill the tallest texture.
 MAX_ROADS = 8
 _KINDS = ("asphalt", "paving", "concrete")
 #: The side of a tile, and of one from larger images. Mipmaps of a stack need powers of two.

@@ -18,11 +18,14 @@ class Shelter(Port):
     high: Vec2
     #: The height at depth 0.
     top: float
+    #: The depth of the scene's lowest point.
+    deepest: float
 
     tint: ClassVar[str] = "#c7766b"
 
     def preview(self, g: Builder, size: Size, camera: Camera | None) -> Image:
-        return self.depth.preview(g, size, camera)
+        uniforms = {"depth": self.depth.texture.sampled("nearest"), "deepest": self.deepest}
+        return Image(g.draw("weather/shelter_preview.frag", uniforms, size=size))
 
     def contents(self, g: Builder) -> Any:
         return self.depth.contents(g)
@@ -63,4 +66,4 @@ def rain_shelter(
     top = high[1] + texels * texel / 100
     view = View((x, top, z), (x, top - 1, z), aspect=width / height, parallel=half_z)
     depth = Depth(scene.draw(g, g.constant(view), (width, height)).depth)
-    return Shelter(depth, (x - half_x, z - half_z), (x + half_x, z + half_z), top)
+    return Shelter(depth, (x - half_x, z - half_z), (x + half_x, z + half_z), top, top - low[1])

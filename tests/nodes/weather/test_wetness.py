@@ -94,3 +94,14 @@ def test_own_textures_replace_the_pattern_and_later_roads_lie_on_top(tmp_path):
     albedo, (x, _) = read(graph, "wet.albedo", SIZE)[..., :3], ground_points(FROM_ABOVE, SIZE)
     assert np.abs(albedo[np.abs(x) < 0.95] - (0.1, 0.2, 0.7)).max() < 0.01
     assert np.abs(albedo[np.abs(x) > 1.05] - (0.6, 0.1, 0.1)).max() < 0.01
+
+
+def test_every_weather_port_has_a_preview(tmp_path):
+    graph = wet_floor(tmp_path)
+    graph.connect("floor", graph.add("rain_shelter", texels=32) + ".scenes")
+    graph.connect(graph.add("point_light"), graph.add("light_row", count=3) + ".lights")
+    ids = ["wetness", "rain_shelter", "light_row", graph.add("ripples"), graph.add("road_surface")]
+    with passloom.Renderer(graph, (64, 36)) as renderer:
+        for id in ids:
+            picture = renderer.reading(id, as_picture=True).content[..., :3]
+            assert picture.shape == (36, 64, 3) and picture.std(axis=(0, 1)).max() > 0.002, id
