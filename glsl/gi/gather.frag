@@ -1,8 +1,9 @@
 // Projects the radiance along each probe's rays onto nine harmonics.
 #include "gi/fan.glsl"
+#include "lib/color.glsl"
 #include "lib/harmonics.glsl"
 
-out vec4 harmonics0, harmonics1, harmonics2, harmonics3, harmonics4, harmonics5, harmonics6;
+out vec4 table0, table1, table2, table3, table4, table5, table6;
 uniform sampler2D places, facings, links, radiance;
 uniform int stride;  // takes only every so many rays
 
@@ -13,12 +14,15 @@ void main() {
     mat3 turn = probe_turn(probe);
     vec3 c[9] = vec3[9](vec3(0), vec3(0), vec3(0), vec3(0), vec3(0), vec3(0), vec3(0), vec3(0), vec3(0));
     vec4 facing_sum = vec4(0);
+    vec2 powers = vec2(0);
     for (int i = 0; i < ray_count / stride; i++) {
         int ray = i * stride + stride / 2;
         vec3 way = turn * spiral_ray(ray), light = entry(radiance, linked_surfel(links, probe, ray)).rgb;
         float basis[9] = harmonics(way);
         for (int k = 0; k < 9; k++) c[k] += light * basis[k];
         facing_sum += max(dot(way, facing), 0.0) * vec4(light, 1);
+        float bright = luminance(light);
+        powers += bright * bright * vec2(1, bright);
     }
     for (int k = 0; k < 9; k++) c[k] *= count > 0 ? 4.0 * PI / float(count) : 0.0;
 
@@ -33,11 +37,16 @@ void main() {
             c[k] += error * (basis[k] * 4.0 * PI / (k < 4 ? 6.0 : 15.0) / cosine_lobe(k));
         }
     }
-    harmonics0 = vec4(c[0], c[7].r);
-    harmonics1 = vec4(c[1], c[7].g);
-    harmonics2 = vec4(c[2], c[7].b);
-    harmonics3 = vec4(c[3], c[8].r);
-    harmonics4 = vec4(c[4], c[8].g);
-    harmonics5 = vec4(c[5], c[8].b);
-    harmonics6 = vec4(c[6], 0);
+    table0 = vec4(c[0], c[7].r);
+    table1 = vec4(c[1], c[7].g);
+    table2 = vec4(c[2], c[7].b);
+    table3 = vec4(c[3], c[8].r);
+    table4 = vec4(c[4], c[8].g);
+    table5 = vec4(c[5], c[8].b);
+    
+    // Noise comes from the outline of the brightest source. Its radiance and its count of rays, n,
+    // follow from the sums of powers, and an even spread of rays miscounts it by about n^(1/4) / 2.
+    float peak = powers.y / max(powers.x, 1e-30), rays_on_peak = powers.x / max(peak * peak, 1e-30);
+    float noise = 0.5 * peak * sqrt(sqrt(rays_on_peak)) * sqrt(4.0 * PI) / float(ray_count / stride);
+    table6 = vec4(c[6], noise);
 }

@@ -7,6 +7,6 @@ out vec4 result;
 
 void main() {
     Surface s = surface_at(uv);
-    vec3 irradiance = blended_irradiance(s.point, s.normal, -normalize(ray_step(camera, uv)));
-    result = vec4(s.depth > 0.0 ? min(irradiance, 6e4) : vec3(0), 1);
+    vec3 irradiance = blended_irradiance(s.point, s.depth > 0.0 ? s.normal : vec3(0), -normalize(ray_step(camera, uv)));
+    result = vec4(min(irradiance, 6e4), 1);
 }

@@ -8,6 +8,12 @@ struct Lattice {
 uniform Lattice lattice;
 
 float probe_spacing() { return least(lattice.cell); }
+vec3 probe_counts() { return lattice.core + 2.0 * lattice.rings; }
+
+int probe_at(vec3 index) {
+    vec3 counts = probe_counts();
+    return int(index.x + counts.x * (index.y + counts.y * index.z));
+}
 
 // Whole numbers at the probes, and 0 at the core's first.
 vec3 lattice_coordinate(vec3 point) {

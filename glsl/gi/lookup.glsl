@@ -25,33 +25,51 @@ vec2 nearness_toward(int probe, vec3 way) {
 // It falls steeply behind a wall but never to 0, so the least hidden probes win if all are hidden.
 float seen(int probe, vec3 way) {
     vec2 near = nearness_toward(probe, way);
-    float behind = length(way) / probe_spacing() * (near.x + 0.5 * near.y);
-    float x = 1.0 / (1.0 + square(square(min(behind, 8.0))));
-    return square(square(x));
+    // Past 2.2 spacings, as in the rings, the map is too coarse to tell open ground from a wall.
+    float behind = min(length(way) / probe_spacing(), 2.2) * (near.x + 0.5 * near.y);
+    // It is 1 on the wall itself, where half the weight is left.
+    float x = 1.0 / (1.0 + 0.26 * square(square(square(min(behind, 8.0)))));
+    return x * x * x;
 }
 
-// `open` is a unit vector from the point into free space.
+vec3 corner_of(int i) { return vec3(i & 1, (i >> 1) & 1, i >> 2); }
+
+// `open` leads from the point into free space, and is at most 1 long.
 vec3 blended_irradiance(vec3 point, vec3 normal, vec3 open) {
     float reach = control.offset * probe_spacing();
-    vec3 tested = point + reach * (control.bend ? normalize(normal + 1.5 * open) : normal);
-    vec3 counts = lattice.core + 2.0 * lattice.rings;
+    vec3 lean = control.bend ? 2.5 * reach * open : vec3(0);
+    vec3 counts = probe_counts();
     vec3 at = clamp(lattice_coordinate(point + reach * normal) + lattice.rings, vec3(0), counts - 1.0);
     vec3 low = min(floor(at), counts - 2.0), along = at - low;
-    float weights[9] = irradiance_weights(normal);
-    vec4 sum = vec4(0);
+    float weights[8], total = 0.0;
     for (int i = 0; i < 8; i++) {
-        vec3 corner = vec3(i & 1, (i >> 1) & 1, i >> 2), index = low + corner;
-        int probe = int(index.x + counts.x * (index.y + counts.y * index.z));
+        int probe = probe_at(low + corner_of(i));
         vec4 place = entry(places, probe);
         // On a cell's face, the far probes still count for a little, in case the near ones are hidden.
-        vec3 share = max(mix(1.0 - along, along, corner), 1e-3);
+        vec3 share = max(mix(1.0 - along, along, corner_of(i)), 1e-3);
         float weight = share.x * share.y * share.z * place.w;
         // Flat for all probes in front, or a wall would show a dimple under each.
         vec3 toward = place.xyz - point;
         float cosine = dot(toward, normal) * inversesqrt(max(dot(toward, toward), 1e-30));
         if (control.normal_weights) weight *= square(smoothstep(-0.5, 0.1, cosine)) + 1e-3;
-        if (control.visibility) weight *= seen(probe, tested - place.xyz) * 1e10;
-        sum += weight * vec4(probe_irradiance(probe, weights), 1);
+        // The point is tested no higher off its surface than the probe is, or under a ball it
+        // would be lifted into the ball.
+        float lift = max(min(reach, abs(dot(toward, normal))) - dot(lean, normal), 0.0);
+        if (control.visibility) weight *= seen(probe, lean + lift * normal - toward);
+        weights[i] = weight;
+        total += weight;
     }
-    return sum.rgb / max(sum.a, 1e-36);
+
+    // Taking a little off every weight shuts out the faint ones without a seam. That ends the last
+    // leaks, and on a wall it halves the probes to read. A normal of 0 stands for no surface.
+    float faint = 2e-3 * total, lobe[9] = irradiance_weights(normal);
+    int left = 0;
+    for (int i = 0; i < 8; i++) left |= weights[i] > faint && normal != vec3(0) ? 1 << i : 0;
+    vec4 sum = vec4(0);
+    for (; left != 0; left &= left - 1) {
+        int i = findLSB(left);
+        sum += (weights[i] - faint) * vec4(probe_irradiance(probe_at(low + corner_of(i)), lobe), 1);
+    }
+    // Where all probes are well hidden, the point is in a crevice, and darker than any of them.
+    return sum.rgb / max(sum.a, 1e-36) * mix(0.2, 1.0, smoothstep(-36.0, -18.0, log2(max(total, 1e-36))));
 }

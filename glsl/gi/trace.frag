@@ -30,7 +30,7 @@ void main() {
     float stops = clamp(ceil(4.0 * log2(max(greatest(hit.emission), 1e-9))) + 128.0, 0.0, 255.0);
     // The inside of a solid is black, so a probe that is left there leaks no light.
     float outside = float(!hit.inside);
-    travel = hit.found ? max(hit.distance, 0.0) : -1.0;
+    travel = hit.found || hit.inside ? max(hit.distance, 0.0) : -1.0;
     facing = vec4((128.0 + 127.0 * normal) / 255.0, hit.inside);
     paint = vec4(outside * sqrt(hit.albedo), parted(hit.point, normal));
     glow = vec4(outside * hit.emission / exp2(stops / 4.0 - 32.0), stops / 255.0);

@@ -1,1 +1,1 @@
-"""Probe lighting: bake what a grid of probes sees, relight it, and blend the probes at each pixel."""
+"""Probe lighting: bake what a grid of probes sees, relight it, and blend it at each pixel."""

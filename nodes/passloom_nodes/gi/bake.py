@@ -36,8 +36,8 @@ SAMPLES = 4
 #: Texels along a side of a probe's map of nearness, and in a row of the links.
 MAP_SIDE, LINK_ROW = 16, 4096
 _SURVEY_RAYS = 96
-#: The first gets a probe out of a solid, and the second off whatever it then finds beside it.
-_SURVEYS = 2
+#: To get a probe out of a solid, off its surface, and off the other wall of a corner.
+_SURVEYS = 3
 
 Arrays = dict[str, np.ndarray]
 
@@ -182,8 +182,8 @@ def probe_bake(
     for _ in range(_SURVEYS if buried == "move" else 0):
         survey = sight(Fan(lattice.count, _SURVEY_RAYS), positions)
         positions = g.task(_survey, *survey, background=True)
-    # Both sides of every wall of a furnished room fit. A thicket gets larger surfels.
-    capacity = 10 * lattice.count + 4096
+    # The sky and both sides of a furnished room's walls fit. A thicket gets larger surfels.
+    capacity = 10 * lattice.count + 6144
     arrays = g.task(
         _bake, _code(), *sight(fan, positions), capacity, MAP_SIDE, buried != "keep",
         background=True, stored=True,
@@ -193,4 +193,4 @@ def probe_bake(
 
 def _starts(lattice: Lattice) -> np.ndarray:
     """A little off the lattice, since a probe that lay in a sheet would see both its sides."""
-    return lattice.points() + np.float32(lattice.spacing) * np.float32([0.011, 0.013, 0.017])
+    return lattice.points() + lattice.spacing * np.array([0.011, 0.013, 0.017], np.float32)

@@ -54,7 +54,8 @@ class ProbeGrid(Port):
 def _above_ground(mesh: Mesh) -> Bounds:
     """The box, drawn in level to what stands on the ground, if the mesh has one.
 
-    A ground is a level sheet in the lower half that covers most of the footprint.
+    A ground is a level sheet in the lower half that covers much of the footprint: half, if it is
+    a square turned by 45 degrees.
     """
     corners = world_triangles([(piece.part, piece.world_from_model) for piece in mesh.pieces])
     (x0, y0, z0), (x1, y1, z1) = mesh.box
@@ -65,7 +66,7 @@ def _above_ground(mesh: Mesh) -> Bounds:
     level = top == layer.min(axis=1)
     areas = abs(np.cross(*(corners[level, i] - corners[level, 0] for i in (1, 2)))[:, 1]) / 2
     covered = np.bincount(top[level], areas, 101)[:50]
-    grounds = np.flatnonzero(covered > 0.6 * (x1 - x0) * (z1 - z0))
+    grounds = np.flatnonzero(covered > 0.4 * (x1 - x0) * (z1 - z0))
     standing = corners[top > grounds.max(initial=-1)].reshape(-1, 3)
     if not len(standing):
         return mesh.box

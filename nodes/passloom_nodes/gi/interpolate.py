@@ -1,13 +1,24 @@
 """The nodes that turn probes into images."""
 
+import math
+from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 
-from passloom.api import Builder, Image, Param, PassloomError, node
+from passloom.api import Builder, Camera, Image, Param, PassloomError, Size, node
 from passloom_nodes.gi.volume import LeakControl, ProbeVolume
 from passloom_nodes.scene.gbuffer import GBuffer
 
 Quantity = Literal["radiance", "albedo", "normal", "position", "sky"]
 _PANORAMA = (512, 256)
+
+
+@dataclass(frozen=True)
+class Irradiance(Image):
+    """Light that arrives. Its preview shows what a white surface gives back of it."""
+
+    def preview(self, g: Builder, size: Size, camera: Camera | None) -> Image:
+        shrunk = super().preview(g, size, camera)
+        return shrunk.mapped(g, "post/exposure.glsl", {"gain": [1 / math.pi] * 3})
 
 
 @node("sh_interpolate", title="SH Interpolate", category="Probes")
@@ -28,7 +39,7 @@ def sh_interpolate(
     bend: Annotated[
         bool, Param("Bend that offset toward the eye, which leads out of corners.")
     ] = LeakControl.bend,
-) -> Image:
+) -> Irradiance:
     """Irradiance from the sky and all bounces at each pixel, blended from eight probes.
 
     Wire it to the `irradiance` of Lighting. The parameters stop leaks; turn them off to see how.
@@ -36,7 +47,7 @@ def sh_interpolate(
     control = LeakControl(normal_weights, visibility, offset, bend)
     texture = probes.irradiance(g, gbuffer.finest, control)
     supersampled = gbuffer.fine is not None
-    return Image(texture, camera=gbuffer.camera, subject=gbuffer.scene, reduced=supersampled)
+    return Irradiance(texture, camera=gbuffer.camera, subject=gbuffer.scene, reduced=supersampled)
 
 
 @node("probe_view", category="Probes")

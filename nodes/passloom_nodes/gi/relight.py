@@ -1,6 +1,7 @@
 """Relighting: light the surfels, bounce that light between them, and project it at the probes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from passloom.api import Builder, Format, Param, Shader, Texture, node
@@ -35,6 +36,17 @@ def _first_light(
     return g.draw(shader, uniforms, size=size, format=_FORMAT)
 
 
+def _harmonics(g: Builder, shader: str, uniforms: dict[str, Any]) -> dict[str, Texture]:
+    outputs = {f"table{index}": _FORMAT for index in range(len(HARMONICS))}
+    made = g.draw_many(shader, uniforms, outputs, size=uniforms["places"].size)
+    return dict(zip(HARMONICS, made.values(), strict=True))
+
+
+def _calmed(g: Builder, volume: ProbeVolume) -> ProbeVolume:
+    uniforms = volume.uniforms(LeakControl()) | {"facings": volume.surfels.facings}
+    return replace(volume, harmonics=_harmonics(g, "gi/calm.frag", uniforms))
+
+
 @node("probe_relight", category="Probes")
 def probe_relight(
     g: Builder,
@@ -53,6 +65,9 @@ def probe_relight(
     rounds: Annotated[
         int, Param("Bounces that are followed. From 5 on, all the rest are estimated.", 0, 64)
     ] = 6,
+    denoise: Annotated[
+        int, Param("Times to average neighbouring probes that differ only by noise.", 0, 4)
+    ] = 2,
 ) -> ProbeVolume:
     """Light the probes with lights, the sky, glowing surfaces and their bounces.
 
@@ -68,13 +83,8 @@ def probe_relight(
 
     def gathered(bounced: Texture | None, stride: int) -> ProbeVolume:
         radiance = g.map("gi/sum.glsl", [first, bounced], format=_FORMAT) if bounced else first
-        harmonics = g.draw_many(
-            "gi/gather.frag",
-            rays | {"radiance": radiance, "stride": stride},
-            dict.fromkeys(HARMONICS, _FORMAT),
-            size=baked.places.size,
-        )
-        return ProbeVolume(baked, radiance, harmonics)
+        uniforms = rays | {"radiance": radiance, "stride": stride}
+        return ProbeVolume(baked, radiance, _harmonics(g, "gi/gather.frag", uniforms))
 
     def bounce(volume: ProbeVolume) -> Texture:
         uniforms = volume.uniforms(LeakControl()) | tables | {"bounce_strength": bounce_strength}
@@ -93,4 +103,6 @@ def probe_relight(
     volume = gathered(earlier if earlier and g.frame else converged(), 1)
     if earlier:
         g.remember(earlier, bounce(volume))
+    for _ in range(denoise):
+        volume = _calmed(g, volume)
     return volume

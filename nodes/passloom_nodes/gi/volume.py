@@ -11,8 +11,7 @@ from passloom_nodes.gi import spheres
 from passloom_nodes.gi.bake import Surfels
 from passloom_nodes.scene.layers import Layers
 
-#: The outputs of gi/gather.frag. Each of the first six holds a coefficient's RGB, and their
-#: alphas hold the RGB of two more.
+#: Each table holds a coefficient's RGB. Their alphas hold the RGB of two more, then the noise.
 HARMONICS = tuple(f"harmonics{index}" for index in range(7))
 
 

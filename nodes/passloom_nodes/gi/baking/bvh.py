@@ -1,6 +1,6 @@
 """A bounding volume hierarchy, split by the binned surface area heuristic (Wald 2007)."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -126,7 +126,7 @@ def _split(items: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 @_inlined
-def _entry(boxes: np.ndarray, i: int, origin: Triple, inverse: Triple, limit: float) -> float:
+def _entry(boxes: np.ndarray, i: int, origin: Triple, inverse: Triple, limit: float) -> Any:
     x0, x1 = (boxes[i, 0] - origin[0]) * inverse[0], (boxes[i, 3] - origin[0]) * inverse[0]
     y0, y1 = (boxes[i, 1] - origin[1]) * inverse[1], (boxes[i, 4] - origin[1]) * inverse[1]
     z0, z1 = (boxes[i, 2] - origin[2]) * inverse[2], (boxes[i, 5] - origin[2]) * inverse[2]

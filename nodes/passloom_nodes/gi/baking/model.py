@@ -12,8 +12,10 @@ from passloom_nodes.scene.mesh import world_triangles
 
 from . import bvh
 
-#: The columns of a row of hits. The normal faces the ray; BACK is 1 for the inside of a surface.
+#: The columns of a row of hits. The normal faces the ray. BACK is 1 for the back of a triangle and
+#: `SOLID` for the inside of an SDF. SIDE is 1 if an SDF parts the hit from its surfel's middle.
 TRAVEL, NORMAL, ALBEDO, EMISSION, BACK, SIDE, COLUMNS = 0, 1, 4, 7, 10, 11, 12
+SOLID = 2
 #: A ray that has passed this many holes counts as having got through.
 _MOST_HOLES = 32
 _BYTES = np.arange(256) / 255
@@ -49,7 +51,7 @@ def indexed(placed: Sequence[tuple[Part, np.ndarray]]) -> Model:
     for number, (part, _) in enumerate(placed):
         material, own = part.material, part.triangles.astype(np.int32)
         triangles.append(np.c_[own + first_vertex, np.full(len(own), number, np.int32)])
-        vertices.append(np.c_[part.uvs, part.colors * np.float32(material.base_color)])
+        vertices.append(np.c_[part.uvs, part.colors * np.array(material.base_color)])
         factors.append([*material.emission, material.alpha_cutoff])
         first_vertex += len(part.positions)
         for given in (material.base_color_map, material.emission_map):

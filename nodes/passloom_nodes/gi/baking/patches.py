@@ -23,9 +23,10 @@ _kernel = njit(cache=True, nogil=True, error_model="numpy")
 _WALL, _FACING, _GLOWS, _INDICES, _INDEX_BITS = 2, 7, 12, 13, 16
 _SURFACE = 1 << (_INDICES + 3 * _INDEX_BITS)
 _MIDDLE = 1 << (_INDEX_BITS - 1)
-#: Steps from 0 to 1 along each axis of a direction, which gives about 1,200 patches of sky.
-_SKY_STEPS = 8
-#: The columns of a surfel's sums. The opening is the mean direction back along its rays.
+#: Steps from 0 to 1 along each axis of a direction, which gives about 2,700 patches of sky.
+_SKY_STEPS = 12
+#: The columns of a surfel's sums. The opening is the mean way back along its rays, each followed
+#: for one probe spacing at most, so it leads into free space even in a narrow gap.
 _COUNT, _OPENING = TRAVEL, EMISSION + 3
 #: Probe spacings by which points are kept off their surface and off any wall beside them.
 _LIFT = 0.03
@@ -122,6 +123,7 @@ def _add(
     points: np.ndarray,
     ways: np.ndarray,
     hits: np.ndarray,
+    spacing: float,
     links: np.ndarray,
 ) -> int:
     """Link each ray to its surfel, through the hash table `slots`. Returns the surfels' count."""
@@ -139,7 +141,7 @@ def _add(
         for k in range(NORMAL, EMISSION + 3):
             sums[surfel, k] += hits[ray, k]
         for k in range(3):
-            sums[surfel, _OPENING + k] -= ways[ray, k]
+            sums[surfel, _OPENING + k] -= ways[ray, k] * min(hits[ray, TRAVEL] / spacing, 1.0)
         if not samples[surfel, quarter, 3]:
             for k in range(3):
                 samples[surfel, quarter, k] = points[ray, k]
@@ -155,6 +157,7 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
 class Patches:
     """The surfels found so far. The order of adding decides the result, so keep to one."""
 
+    spacing: float
     used: int = 0
     keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     sums: np.ndarray = field(default_factory=lambda: np.zeros((0, _OPENING + 3)))
@@ -168,7 +171,8 @@ class Patches:
         links = np.empty(len(keys), np.int32)
         self.used = _add(
             self.slots, self.used, self.keys, self.sums, self.samples,
-            keys, points, sight.ways.reshape(-1, 3), sight.hits.reshape(-1, COLUMNS), links,
+            keys, points, sight.ways.reshape(-1, 3), sight.hits.reshape(-1, COLUMNS),
+            self.spacing, links,
         )  # fmt: skip
         return links.reshape(sight.travel.shape)
 
@@ -181,7 +185,7 @@ class Patches:
         self.slots, nothing = np.full(2 * room, -1, np.int32), np.zeros((room, COLUMNS), np.float32)
         _add(
             self.slots, 0, self.keys, np.zeros_like(self.sums), self.samples.copy(),
-            self.keys[: self.used], nothing, nothing, nothing, np.empty(room, np.int32),
+            self.keys[: self.used], nothing, nothing, nothing, 1.0, np.empty(room, np.int32),
         )  # fmt: skip
 
     def finished(self, capacity: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
@@ -201,10 +205,10 @@ class Patches:
         stand_in = samples[np.arange(len(kept)), samples[..., 3].argmax(axis=1)]
         samples = np.where(samples[..., 3:] > 0, samples, stand_in[:, None])
         samples[sky] = means[sky, ALBEDO : EMISSION + 3] = 0
-        openings = _unit(means[:, _OPENING:])
+        openings = means[:, _OPENING:]
         surfels = {
             "samples": samples,
-            "normals": np.where(sky[:, None], openings, _unit(means[:, NORMAL : NORMAL + 3])),
+            "normals": _unit(np.where(sky[:, None], openings, means[:, NORMAL : NORMAL + 3])),
             "openings": openings,
             "albedos": means[:, ALBEDO : ALBEDO + 3],
             "emissions": means[:, EMISSION : EMISSION + 3],

@@ -4,46 +4,83 @@ import numpy as np
 
 from passloom_nodes.gi.lattice import Lattice
 
-from .model import BACK, NORMAL
+from .model import BACK, NORMAL, SOLID
 from .sight import Sight
 
 #: How far off a surface a moved probe stands. The nearer, the more its light is the surface's.
 CLEARANCE = 0.15
+#: How far out a buried probe first goes, not knowing how much room there is.
+_EXIT = 0.02
 #: A probe this near a surface is a corner of a cell that the surface runs through.
-_REACH = 1.0
+#: It is over 1 since the nearest of a hundred rays is not quite the shortest way.
+_REACH = 1.1
+#: An enclosure that is wider than this, and fills more than this share of the grid, may be a room
+#: that is wound inside out. It keeps its probes; if it is a solid after all, visibility hides them.
+_THICKEST, _BULKIEST = 2.5, 0.12
+
+
+def _thinned(rays: np.ndarray) -> np.ndarray:
+    """About a hundred of each probe's rays."""
+    return rays[:, :: 1 << (rays.shape[1] // 64).bit_length() - 1]
 
 
 def buried(sight: Sight, lattice: Lattice) -> np.ndarray:
-    """Which probes are inside a solid: they see no sky, and mostly the backs of surfaces.
+    """Which probes are inside a solid. In a mesh they see no sky, and mostly backs of triangles."""
+    travel, normals, _ = _planes(sight, lattice)
+    backs = sight.hits[..., BACK]
+    in_mesh = np.isfinite(sight.travel).all(axis=1) & (backs.mean(axis=1) > 0.5)
+    offsets = (_thinned(sight.ways) * travel[..., None])[in_mesh]
+    widths = np.ptp(offsets @ normals[in_mesh].swapaxes(1, 2), axis=1)
+    volumes = 4 / 3 * np.pi * (travel[in_mesh] ** 3).mean(axis=1)
+    small = (volumes < _BULKIEST * np.prod(np.subtract(lattice.core, 1))) & (
+        backs[in_mesh].mean(axis=1) > 0.9
+    )
+    in_mesh[in_mesh] = (widths.min(axis=1) < _THICKEST) | small
+    return in_mesh | (backs == SOLID).any(axis=1)
 
-    So does a probe in a room whose walls are wound inside out, but that has space around it.
+
+def _planes(sight: Sight, lattice: Lattice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For the thinned rays: the distance, the normal, and the probe's height over its plane."""
+    travel = np.minimum(_thinned(sight.travel) / lattice.spacing, 1e6)
+    normals = _thinned(sight.hits)[..., NORMAL : NORMAL + 3]
+    return travel, normals, -travel * np.einsum("prk,prk->pr", normals, _thinned(sight.ways))
+
+
+def _broad_and_near(travel: np.ndarray, normals: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Which hits are within reach, on a surface that fills a good part of the probe's view.
+
+    Beside a table's leg, a probe would take on the light of that leg and spread it over the floor.
     """
-    extent = np.subtract(*lattice.box[::-1]).min()
-    backs = sight.hits[..., BACK].mean(axis=1)
-    cramped = (sight.travel < 0.3 * extent).mean(axis=1) > 0.7
-    return np.isfinite(sight.travel).all(axis=1) & (backs > 0.5) & cramped
+    parallel = normals @ normals.swapaxes(1, 2) > 0.8
+    level = abs(heights[:, None] - heights[:, :, None]) < 0.3
+    return (travel < _REACH) & ((parallel & level).mean(axis=2) > 0.15)
 
 
-def nearest_surface(
-    sight: Sight, lattice: Lattice, among: np.ndarray | bool = True
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each probe's height over the plane of its nearest hit, and the normal there.
+def _nearest(travel: np.ndarray, among: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each probe, the values of its nearest hit among the given ones, or zeros."""
+    pick = np.arange(len(travel)), np.where(among, travel, np.inf).argmin(axis=1)
+    return values[pick] * among[pick][:, None]
 
-    Both are 0 if nothing is within reach.
-    """
-    travel = np.where(among, sight.travel, np.inf) / lattice.spacing
-    pick = np.arange(len(travel)), travel.argmin(axis=1)
-    normals = sight.hits[pick][:, NORMAL : NORMAL + 3]
-    # The nearest ray of a few dozen is not quite the shortest way.
-    near = travel[pick] < 1.1 * _REACH
-    heights = np.where(near, travel[pick], 0) * -(normals * sight.ways[pick]).sum(axis=1)
-    return heights, normals * near[:, None]
+
+def facings(sight: Sight, lattice: Lattice) -> np.ndarray:
+    """The normal of the surface that each probe stands by, or zeros."""
+    travel, normals, heights = _planes(sight, lattice)
+    return _nearest(travel, _broad_and_near(travel, normals, heights), normals)
 
 
 def settled(sight: Sight, lattice: Lattice) -> np.ndarray:
     """The probes' positions, moved to `CLEARANCE` outside their nearest surface."""
-    inside = buried(sight, lattice)
-    exits = ~inside[:, None] | (sight.hits[..., BACK] > 0)
-    heights, normals = nearest_surface(sight, lattice, exits)
-    rise = np.where(inside, -CLEARANCE, CLEARANCE) - heights
-    return sight.positions + normals * (rise * lattice.spacing)[:, None]
+    travel, normals, heights = _planes(sight, lattice)
+    inside = buried(sight, lattice)[:, None]
+    exits = (_thinned(sight.hits)[..., BACK] > 0) & (travel < _REACH)
+    targets = _broad_and_near(travel, normals, heights) | (travel < CLEARANCE)
+    moves = normals * (np.where(inside, -_EXIT, CLEARANCE) - heights)[..., None]
+    move = _nearest(travel, np.where(inside, exits, targets), moves)
+    # Backing off one surface must not take a probe into another, as in the wedge under a ball.
+    length = np.linalg.norm(move, axis=1, keepdims=True)
+    heading = move / np.maximum(length, 1e-9)
+    ahead = np.einsum("prk,pk->pr", _thinned(sight.ways), heading)
+    room = np.where(ahead > 0.9, travel * ahead, np.inf).min(axis=1, keepdims=True)
+    allowed = np.maximum(room - CLEARANCE, room / 2)
+    move = np.where(inside, move, heading * np.minimum(allowed, length))
+    return sight.positions + move * lattice.spacing

@@ -11,7 +11,7 @@ import numpy as np
 
 from passloom_nodes.gi.rays import Fan
 
-from .model import ALBEDO, BACK, COLUMNS, EMISSION, NORMAL, SIDE, TRAVEL, Model, cast
+from .model import ALBEDO, BACK, COLUMNS, EMISSION, NORMAL, SIDE, SOLID, TRAVEL, Model, cast
 
 T = TypeVar("T")
 _RAYS_PER_BATCH = 2**15
@@ -46,7 +46,7 @@ def _decoded(draws: Sequence[Mapping[str, np.ndarray]], probes: slice) -> np.nda
     hits[..., NORMAL : NORMAL + 3] = normals / np.maximum(lengths, 1)[..., None]
     hits[..., ALBEDO : ALBEDO + 3] = (paint[..., :3] / 255) ** 2
     hits[..., EMISSION : EMISSION + 3] = glow[..., :3] / 255 * np.exp2(glow[..., 3:] / 4 - 32)
-    hits[..., BACK], hits[..., SIDE] = facing[..., 3] > 0, paint[..., 3] > 0
+    hits[..., BACK], hits[..., SIDE] = SOLID * (facing[..., 3] > 0), paint[..., 3] > 0
     return hits
 
 

@@ -48,7 +48,7 @@ def bake(
 
     samples    four points on the surfel with alpha 1, or zeros for the sky
     normals    toward the probes that see it
-    openings   the bent normal: the mean direction that it is seen from
+    openings   the bent normal: the mean way to the probes that see it, at most 1 long
     albedos, emissions
     """
     places = np.c_[positions, np.ones(fan.probes, np.float32)]
@@ -59,12 +59,12 @@ def bake(
     def study(sight: Sight) -> tuple[np.ndarray, np.ndarray]:
         if drop_buried:
             places[sight.probes, 3] = ~placement.buried(sight, lattice)
-        facings[sight.probes] = placement.nearest_surface(sight, lattice)[1]
+        facings[sight.probes] = placement.facings(sight, lattice)
         travel = np.ascontiguousarray(sight.travel)
         nearness[sight.probes] = moments(sight.ways, travel, lattice.spacing, map_side)
         return keys_of(sight, lattice, model)
 
-    patches = Patches()
+    patches = Patches(lattice.spacing)
     for sight, (keys, points) in looking(fan, positions, model, draws, study):
         links[sight.probes] = patches.add(sight, keys, points)
         yield sight.probes.stop / fan.probes
