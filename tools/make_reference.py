@@ -23,14 +23,15 @@ def default_of(parameter):
 
 def section(description):
     inputs = [
-        f"`{port.name}` ({port.type.__name__}{'' if port.arity == 'required' else ', ' + port.arity})"
+        f"`{port.name}` ({port.type.__name__}, {port.arity})".replace(", required", "")
         for port in description.inputs.values()
     ]
     outputs = [f"`{name}` ({port.__name__})" for name, port in description.outputs.items()]
     channels = [f"`{name}`" for name in description.sources() if name not in description.outputs]
     ports = {"Inputs": inputs, "Outputs": outputs, "Channels": channels}
     rows = [
-        f"| `{each.name}` | {default_of(each)} | {each.allowed} | {each.info.help.replace('|', '&#124;')} |"
+        f"| `{each.name}` | {default_of(each)} | {each.allowed} "
+        f"| {each.info.help.replace('|', '&#124;')} |"
         for each in description.parameters.values()
     ]
     parts = [

@@ -85,7 +85,8 @@ def try_install(source, folder):
     finally:
         run("chmod", "-R", "u+w", "env")
     print(
-        f"installed from {source} on Python {sys.version.split()[0]}: {len(names)} examples rendered, the editor opened"
+        f"installed from {source} on Python {sys.version.split()[0]}: "
+        f"{len(names)} examples rendered, the editor opened"
     )
 
 

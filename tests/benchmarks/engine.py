@@ -24,9 +24,8 @@ def python_work():
     with passloom.Renderer(graph, (8, 8)) as renderer:
         passes = sum(row.step.fragment is not None for row in renderer.profile().rows)
         with patch("OpenGL.GL.glDrawArrays", lambda *_: None):
-            print(
-                f"a camera move through {passes} passes: {orbit_seconds(renderer, 300, 20) * 1e3:.2f} ms of Python"
-            )
+            took = orbit_seconds(renderer, 300, 20)
+    print(f"a camera move through {passes} passes: {took * 1e3:.2f} ms of Python")
 
 
 def planning():
@@ -72,18 +71,15 @@ def fusing():
                     for rows in runs
                 )
             )
-        print(
-            f"ten {name} nodes at 1280x720: {times[0] * 1e3:.1f} ms fused, {times[1] * 1e3:.1f} apart, {times[1] / times[0]:.1f}x"
-        )
+        fused, apart = (1e3 * each for each in times)
+        print(f"ten {name} nodes: {fused:.1f} ms fused, {apart:.1f} apart, {apart / fused:.1f}x")
 
 
 def aliasing():
     with passloom.Renderer(example("showcase")) as renderer:
         report = renderer.profile()
     shared, apart = report.transient_bytes / 2**20, report.unaliased_bytes / 2**20
-    print(
-        f"showcase's transient textures: {shared:.0f} MB shared, {apart:.0f} MB apart ({shared / apart:.0%})"
-    )
+    print(f"showcase's transient textures: {shared:.0f} MB shared, {apart:.0f} MB apart")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ def particles(spacing):
 
     ball, rng = block(np.full(3, 2.2 * RADIUS)), np.random.default_rng(0)
     points = np.vstack(
-        [block(POOL) + [0, POOL[1] / 2, 0], CENTRE + ball[np.linalg.norm(ball, axis=1) < RADIUS]]
+        [block(POOL) + POOL * (0, 0.5, 0), CENTRE + ball[np.linalg.norm(ball, axis=1) < RADIUS]]
     )
     return rng.permutation(points + rng.uniform(-0.25, 0.25, points.shape) * spacing).astype("f4")
 
@@ -73,6 +73,8 @@ if __name__ == "__main__":
     for spacing in (0.065, 0.04, 0.028):
         (error, frame), (plain_error, plain_frame) = apart(ours, spacing), apart(plain, spacing)
         print(
-            f"{len(particles(spacing)):7,} particles: {frame * 1e3:4.0f} ms against {plain_frame * 1e3:4.0f}, "
-            f"{plain_frame / frame:.1f}x; normals off by {error:.1f} degrees against {plain_error:.1f}"
+            f"{len(particles(spacing)):7,} particles: {frame * 1e3:4.0f} ms "
+            f"against {plain_frame * 1e3:4.0f}, "
+            f"{plain_frame / frame:.1f}x; "
+            f"normals off by {error:.1f} degrees against {plain_error:.1f}"
         )

@@ -20,26 +20,30 @@ def peak():
 
 
 def fluid(side):
-    """A cube of particles at one spacing, seen from as far as fills the same part of the picture."""
+    """A cube of particles at one spacing, which fills the same part of the picture at any size."""
     size = 0.02 * side
     settings = {
         "source.min": (0, 0, 0), "source.max": (size, size, size), "source.spacing": 0.02,
         "solver.box_min": (0, 0, 0), "solver.box_max": (3 * size, 2 * size, size),
-        "camera.position": (2 * size, 1.5 * size, 3 * size), "camera.target": (size, size / 2, size / 2),
+        "camera.position": (2 * size, 1.5 * size, 3 * size),
+        "camera.target": (size, size / 2, size / 2),
     }  # fmt: skip
     with passloom.Renderer(example("dam_break", settings)) as renderer:
         frame = median_seconds(lambda n: renderer.read(frame=n), 5, 2)
         rows = renderer.profile(frame=7).rows
     solve = sum(row.seconds for row in rows if row.label == "solve")
     count = side**3
-    return f"{count:,} particles: {frame:.2f} s a frame, {frame / count * 1e6:.2f} us each ({solve / count * 1e6:.2f} to simulate), {peak():.0f} MB"
+    return (
+        f"{count:,} particles: {frame:.2f} s a frame, {frame / count * 1e6:.2f} us each "
+        f"({solve / count * 1e6:.2f} to simulate), {peak():.0f} MB"
+    )
 
 
 def mesh(path):
     graph = open_file(path)
     with passloom.Renderer(graph) as renderer:
         first, move = seconds(renderer.read), orbit_seconds(renderer)
-    return f"1,310,720 triangles: first picture {first:.1f} s, a camera move {move:.2f} s, {peak():.0f} MB"
+    return f"1,310,720 triangles: first {first:.1f} s, camera {move:.2f} s, {peak():.0f} MB"
 
 
 def large_frame(name):
@@ -82,9 +86,8 @@ def readers(folder, scale):
         times = []
         for path in (folder / f"{what.split()[-1]}.{suffix}" for suffix in suffixes.split()):
             write(path)
-            times.append(
-                f"{path.suffix[1:]} {min(seconds(lambda p=path, r=read: r(p)) for _ in range(2)):.2f} s"
-            )
+            took = min(seconds(lambda p=path, r=read: r(p)) for _ in range(2))
+            times.append(f"{path.suffix[1:]} {took:.2f} s")
         print(f"reading {what}: {', '.join(times)}", flush=True)
 
 

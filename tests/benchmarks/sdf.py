@@ -46,5 +46,6 @@ if __name__ == "__main__":
     for count in (64, 640):
         orbit, drag = apart(ours, count)
         print(
-            f"{count} spheres: {orbit * 1e3:.0f} ms, {baseline / orbit:.1f}x; {drag * 1e3:.0f} ms while one is dragged"
+            f"{count} spheres: {orbit * 1e3:.0f} ms, {baseline / orbit:.1f}x; "
+            f"{drag * 1e3:.0f} ms while one is dragged"
         )

@@ -52,11 +52,13 @@ class View:
 
     @cached_property
     def view_from_world(self) -> glm.mat4x4:
-        eye, target = glm.dvec3(self.position), glm.dvec3(self.target)
-        x, y, z = target - eye
+        # In doubles first: PyGLM's lookAt rounds to floats, which far from the origin lose the way.
+        x, y, z = glm.normalize(glm.dvec3(self.target) - glm.dvec3(self.position))
         # Straight up or down, +Y cannot say which way is up in the picture.
-        up = glm.dvec3(0, 1, 0) if math.hypot(x, z) > 1e-7 * abs(y) else glm.dvec3(0, 0, -1)
-        return glm.mat4(glm.lookAt(eye, target, up))
+        up = glm.vec3(0, 1, 0) if math.hypot(x, z) > 1e-6 else glm.vec3(0, 0, -1)
+        return glm.translate(
+            glm.lookAt(glm.vec3(), glm.vec3(x, y, z), up), -glm.vec3(self.position)
+        )
 
     @cached_property
     def world_from_view(self) -> glm.mat4x4:
