@@ -77,8 +77,8 @@ class Shown:
     report: "Report | None" = None
     #: What nodes have to say although they work, among those that this request reached.
     warnings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    #: The value that the picture shows, which says what its `values` mean.
-    port: Port | None = None
+    #: For each address that was read, the value on its wire, which says what its content means.
+    ports: Mapping[str, Port] = field(default_factory=dict)
     #: The contents of `Request.also`; None where there are none.
     also: Mapping[str, Any] = field(default_factory=dict)
 

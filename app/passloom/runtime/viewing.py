@@ -47,7 +47,7 @@ class Viewing:
         self._picture: np.ndarray | None = None
         self._values: Any = None
         self._also: dict[str, Any] = {}
-        self._port: Port | None = None
+        self._ports: dict[str, Port] = {}
         self._bounds: Bounds | None = None
         self._report: Report | None = None
         self._live = False
@@ -80,7 +80,7 @@ class Viewing:
             time.perf_counter() - start,
             self._report,
             self._warnings,
-            self._port,
+            self._ports,
             self._also,
         )
 
@@ -146,11 +146,18 @@ class Viewing:
         picture = self._tried(outputs.viewport_bytes, evaluator, address, self._request.size)
         if picture is None:
             return {}
-        self._port = evaluator.value(address)
-        self._bounds = self._port.bounds()
-        values = _contents(evaluator, address) if self._request.values else None
-        also = {each: _contents(evaluator, each) for each in self._request.also}
+        self._bounds = evaluator.value(address).bounds()
+        values = self._contents(evaluator, address) if self._request.values else None
+        also = {each: self._contents(evaluator, each) for each in self._request.also}
         return {"picture": picture, "values": values, "also": also}
+
+    def _contents(self, evaluator: Evaluator, address: str) -> Any:
+        """Some outputs, such as geometry, can be seen but not read. That is no failure."""
+        try:
+            self._ports[address] = evaluator.value(address)
+            return outputs.contents_of(evaluator, address)
+        except NodeError:
+            return None
 
     def _tried(self, preview: Callable[..., Resource], *arguments: Any) -> Resource | None:
         try:
@@ -169,14 +176,6 @@ class Viewing:
                 self._errors.setdefault(id, error.reason)
             elif error:
                 self._blocked[id] = error.node
-
-
-def _contents(evaluator: Evaluator, address: str) -> Any:
-    """Some outputs, such as geometry, can be seen but not read. That is no failure."""
-    try:
-        return outputs.contents_of(evaluator, address)
-    except NodeError:
-        return None
 
 
 def _node(address: str) -> str:
