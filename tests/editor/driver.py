@@ -1,11 +1,13 @@
 """Uses a window as a person would: by mouse and keyboard only."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from passloom import Graph
+from passloom import Graph, Renderer
 from passloom.document import wiring
 from passloom.document.layout import arranged
 from passloom.editor.widgets import timer
@@ -32,6 +34,24 @@ def small_fluid():
         graph.connect(feeder, id)
     graph.connect("camera", "splat.camera")
     graph.output = "normals"
+    return tidy(graph)
+
+
+def shaded(**bodies):
+    """A chain of shader nodes. Each body sets `color`, from `uv` and the `last` one's pixel."""
+    graph, feeder = Graph(), None
+    for id, body in bodies.items():
+        head = "uniform sampler2D image;\n" if feeder else ""
+        last = "vec4 last = texelFetch(image, ivec2(gl_FragCoord.xy), 0); " if feeder else ""
+        code = f"{head}in vec2 uv;\nout vec4 color;\nvoid main() {{\n{last}{body}\n}}\n"
+        graph.add("shader", id, code=code, format="rgba32f")
+        if feeder:
+            graph.connect(feeder, id)
+        graph.output = feeder = id
+    return tidy(graph)
+
+
+def tidy(graph):
     return Graph(arranged(graph.document))
 
 
@@ -53,7 +73,9 @@ class Driver:
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def settle(self):
-        self.until(lambda: self.feed.settled)
+        window = self.window
+        workers = window.inspection, window.code, window.exports.job
+        self.until(lambda: self.feed.settled and not any(each.busy for each in workers))
         return self.feed.shown
 
     def header(self, id):
@@ -140,13 +162,35 @@ class Driver:
         self.window.activateWindow()
         self.until(self.window.isActiveWindow)
 
+    def command(self, name):
+        """Choose a command from its menu."""
+        action = self.window.menus.actions[name]
+        menu = next(each for each in self.window.menus.menus.values() if action in each.actions())
+        menu.popup(self.window.pos())
+        self.click(menu.actionGeometry(action).center(), on=menu)
+
+    def pick(self, text):
+        """Choose from the context menu that is open."""
+        menu = QApplication.activePopupWidget()
+        action = next(each for each in menu.actions() if each.text() == text)
+        self.click(menu.actionGeometry(action).center(), on=menu)
+
+    def cold_picture(self):
+        """What a new renderer without any cache makes of the viewport's request."""
+        request = replace(self.settle().request, thumbnails={}, on_progress=None)
+        with Renderer(Graph(), optimize=False) as cold:
+            return cold.show(request).result().picture
+
     def choose_file(self, keys, path):
+        """`keys` may also be a command's name."""
+        is_command = keys in self.window.menus.actions
+
         def choose(dialog):
             line = dialog.findChild(QLineEdit, "fileNameEdit")
             line.setText(str(path))  # typing would open a list of completions
-            QTest.keyClick(line, Qt.Key.Key_Return)
+            QTest.keyClick(line, Qt.Key.Key_Enter)
 
-        self.answering(choose, lambda: self.press(keys))
+        self.answering(choose, lambda: (self.command if is_command else self.press)(keys))
 
     def save_as(self, path):
         self.choose_file("Ctrl+Shift+S", path)

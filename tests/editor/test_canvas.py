@@ -1,6 +1,5 @@
 import random
-from dataclasses import dataclass, replace
-from typing import ClassVar
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF
@@ -9,8 +8,6 @@ from PySide6.QtWidgets import QApplication
 
 import passloom
 from editor.driver import CONTROL, LEFT, RIGHT, SHIFT
-from passloom.api import Builder, Depth, Normals, Port, node
-from passloom.api.catalog import catalog
 from passloom.document.model import Node
 
 SPACE = QPoint(500, 40)
@@ -48,7 +45,11 @@ def test_a_pipeline_built_by_hand_reloads_to_the_same_pixels(launch, tmp_path):
     for key in ("O", "Right", "Right"):
         editor.press(key)
     built = editor.settle()
-    assert (built.request.address, built.request.frame, editor.feed.errors) == ("tonemap", 2, {})
+    assert (built.request.address, built.request.frame, editor.feed.faults.errors) == (
+        "tonemap",
+        2,
+        {},
+    )
     assert all(item.thumbnail for item in editor.board.nodes.values())
 
     editor.save_as(tmp_path / "mine.json")
@@ -146,35 +147,6 @@ def test_an_unknown_type_is_red_and_keeps_its_wires(editor, launch):
     editor.assert_canvas_matches()
     assert "not installed" in editor.board.nodes["odd"].look.error
     assert editor.board.nodes["splat"].thumbnail
-
-
-@dataclass(frozen=True)
-class Layers(Port):
-    channels: ClassVar = {"depth": Depth, "normal": Normals}
-
-
-def test_channels_unfold_and_stay_listed_while_wired(editor, monkeypatch):
-    @node("layers", category="Test")
-    def layers(g: Builder) -> Layers:
-        raise passloom.PassloomError("only its ports matter")
-
-    monkeypatch.setitem(catalog().types, "layers", layers)
-    item = editor.board.nodes[editor.add("layers", SPACE)]
-
-    def listed():
-        return [socket.name for socket in item.look.outputs]
-
-    def fold():
-        label = item.output_label(len(listed())).center()
-        editor.click(editor.canvas.mapFromScene(item.pos() + label))
-
-    assert listed() == ["layers"]
-    fold()
-    editor.wire("layers.depth", "blur.depth")
-    editor.click(editor.socket("layers.normal"))
-    fold()
-    assert listed() == ["layers", "depth"]
-    assert editor.workspace.viewed == "layers.normal"
 
 
 def test_200_random_edits_are_undone_and_redone(editor):

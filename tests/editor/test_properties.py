@@ -1,13 +1,10 @@
-from dataclasses import replace
-from functools import cache
-
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QLabel
 
-from passloom.api import Builder, Code, Image, Input, Param, Parameter, Profile, node
+from passloom.api import Builder, Image, Profile, node
 from passloom.api.catalog import catalog
 
 SPACE = QPoint(500, 40)
@@ -78,24 +75,3 @@ def test_a_profile_is_edited_in_a_table(editor, monkeypatch):
     QTest.keyClicks(field.table, "2")
     editor.type("")
     assert editor.workspace.graph.get("lathe_probe.corners") == ((2, 0), (0.5, 0), (1, 0), (0, 1))
-
-
-def test_typing_goes_on_while_code_changes_ports_and_parameters(editor, monkeypatch):
-    @cache
-    def with_letters(known, code):
-        knobs = {name: Parameter(name, "float", 0.0, Param("")) for name in code}
-        inputs = {name.upper(): Input(name.upper(), Image) for name in code}
-        return replace(known, parameters={**known.parameters, **knobs}, inputs=inputs)
-
-    @node("letters", adapt=lambda known, params: with_letters(known, params.get("code", "")))
-    def letters(g: Builder, *, code: Code = "") -> Image:
-        raise NotImplementedError
-
-    monkeypatch.setitem(catalog().types, "letters", letters)
-    editor.click(on=editor.field(editor.add("letters", SPACE), "code").page.viewport())
-    for letter in "abc":
-        QTest.keyClicks(QApplication.focusWidget(), letter)
-    assert [socket.name for socket in editor.board.nodes["letters"].look.inputs] == list("ABC")
-    assert list(editor.window.properties.page.fields) == ["name", "code", "a", "b", "c"]
-    editor.press("Ctrl+Z")
-    assert editor.workspace.graph.get("letters.code") == ""

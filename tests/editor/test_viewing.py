@@ -1,15 +1,16 @@
 import math
-from concurrent.futures import Future
-from dataclasses import replace
+import random
+import threading
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from editor.driver import SHIFT
+from editor.driver import PATIENCE_MS, SHIFT, small_fluid, tidy
 from passloom.editor.pacing import ThumbnailBudget
-from passloom.runtime.showing import Progress
+from passloom.runtime.worker import Job
+from scenes import build
 
 
 @pytest.fixture
@@ -73,8 +74,8 @@ def test_an_edit_during_playback_is_live_until_the_user_steps_back(editor):
     editor.enter("solver", "iterations", "5")
     editor.until(lambda: editor.feed.shown.live)
     editor.press("Space")
-    editor.drag(QPoint(20, 40), QPoint(60, 40), on=editor.window.viewport)
     editor.drag(editor.header("blur"), editor.header("blur") + QPoint(0, 40))
+    editor.drag(QPoint(20, 40), QPoint(60, 40), on=editor.window.viewport)
     editor.settle()
     assert editor.window.view_bar.live_mark.isVisible()
     editor.press("Left")
@@ -126,21 +127,28 @@ def test_a_failing_node_says_why_while_the_rest_keeps_rendering(editor):
     assert not any(item.look.error or item.look.waits_for for item in editor.board.nodes.values())
 
 
-def test_background_work_shows_progress_and_can_be_cancelled(editor, renderer, monkeypatch):
-    shown = editor.settle()
-
-    def show(request):
-        future, work = Future(), () if request.halted else (Progress("solver", "Baking", 0.5),)
-        future.set_result(replace(shown, request=request, pending=work))
-        return future
-
-    monkeypatch.setattr(renderer, "show", show)
-    editor.press("Right")
-    card = editor.window.viewport.progress
-    editor.until(card.isVisible)
-    assert card.text.text() == "solver: Baking"
+def test_a_probe_bake_shows_progress_and_can_be_cancelled_and_resumed(launch):
+    graph = build(
+        ball=("sdf_sphere",),
+        grid=("probe_grid", {}, {"scene": "ball"}),
+        bake=("probe_bake", {}, {"grid": "grid"}),
+    )
+    # The worker is held up, so that the bake is still under way on any machine.
+    gate = threading.Event()
+    Job(b"", lambda: gate.wait(PATIENCE_MS / 1000))
+    try:
+        editor = launch(tidy(graph))
+        card = editor.window.viewport.progress
+        editor.until(lambda: card.button.isVisible() and card.text.text().startswith("bake: "))
+        editor.click(on=card.button)
+        assert editor.settle().errors == {"bake": "was cancelled"}
+    finally:
+        gate.set()
+    assert card.button.text() == "Resume"
     editor.click(on=card.button)
-    assert editor.settle().request.halted == {"solver"}
+    editor.press("T")
+    assert editor.settle().picture is not None and not card.isVisible()
+    assert editor.window.table.model.rowCount() > 0
 
 
 @pytest.mark.parametrize("cost", [0.001, 0.02, 0.3])
@@ -152,3 +160,45 @@ def test_thumbnails_take_turns_within_their_share_of_the_time(cost):
         spent += cost * len(batch)
         seen.update(batch)
     assert seen == set("abcdefg") and spent <= 0.15 * 2000 * 0.03
+
+
+def test_after_any_edit_the_cached_picture_equals_a_cold_render(launch):
+    graph = small_fluid()
+    for type, feeder in (("exposure", "normals"), ("vignette", "exposure")):
+        graph.connect(feeder, graph.add(type))
+    graph.output = "vignette"
+    editor, seen = launch(tidy(graph)), set()
+
+    def on(id, keys):
+        editor.click(editor.header(id))
+        editor.press(keys)
+
+    for edit in (
+        lambda: editor.press("Right"),
+        lambda: editor.enter("exposure", "stops", "-1"),
+        lambda: editor.enter("solver", "gravity", "-200", index=1),
+        lambda: editor.drag(QPoint(20, 40), QPoint(90, 50), on=editor.window.viewport),
+        lambda: on("blur", "M"),
+        lambda: on("solver", "Ctrl+G"),
+        lambda: editor.enter("source", "spacing", "0.12"),
+        lambda: on("exposure", "Shift+Del"),
+        lambda: editor.press("Ctrl+Z"),
+    ):
+        editor.settle()
+        edit()
+        picture = editor.settle().picture
+        # Fused passes skip the rounding to half floats between them.
+        assert np.abs(picture.astype(int) - editor.cold_picture()).max() <= 1
+        seen.add(picture.tobytes())
+    assert len(seen) >= 7
+
+
+def test_200_resizes_leak_no_gl_object(editor, renderer):
+    chance, counts = random.Random(3), []
+    sizes = [(1, 1), *((chance.randint(1, 96), chance.randint(1, 64)) for _ in range(199))]
+    editor.window.docks["Graph"].hide()  # thumbnails have one size
+    for size in sizes:
+        editor.window.viewport.setFixedSize(*size)
+        assert editor.settle().picture.shape[1::-1] == size
+        counts.append(renderer._engine.device.pool.object_count)
+    assert max(counts[100:]) <= max(counts[:100])

@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from passloom.api.data import examples
 from passloom.cli.doctor import window_problem
 from passloom.cli.graphs import graph_of
 from passloom.document.edits import free_id
@@ -33,4 +34,5 @@ def edit(arguments: Namespace) -> int:
         raise PassloomError(problem)
     from passloom import editor
 
-    return editor.main(graph)
+    file = Path(arguments.file)
+    return editor.main(graph, file.name, play=file.name in examples() and not file.is_file())

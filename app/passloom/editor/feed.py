@@ -6,18 +6,21 @@ nothing has changed nothing is asked.
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QImage
 
+from passloom.document.flattening import resolved
 from passloom.document.geometry import THUMBNAIL
 from passloom.document.wiring import node_of
+from passloom.editor.faults import Faults
 from passloom.editor.pacing import DragResolution, ThumbnailBudget
 from passloom.editor.playback import Playback
 from passloom.editor.widgets import timer
 from passloom.editor.workspace import Workspace
-from passloom.ir.errors import PassloomError, quote
+from passloom.ir.errors import PassloomError
 from passloom.ir.resources import Size
 from passloom.runtime.renderer import Renderer
 from passloom.runtime.showing import Interrupted, Progress, Request, Shown
@@ -37,9 +40,10 @@ def image_of(pixels: np.ndarray) -> QImage:
 class Feed(QObject):
     #: `shown`, `picture` or `failure` changed.
     picture_changed = Signal()
+    #: For a node on the canvas.
     thumbnail_arrived = Signal(str, QImage)
-    #: `errors` or `blocked` changed.
-    errors_changed = Signal()
+    #: `faults` changed.
+    faults_changed = Signal()
     #: `progress`, `pending`, `halted` or `busy` changed.
     work_changed = Signal()
     _finished = Signal(Future)
@@ -52,8 +56,11 @@ class Feed(QObject):
         #: The last good picture, and why there is no newer one.
         self.picture: QImage | None = None
         self.failure = ""
-        self.errors: dict[str, str] = {}
-        self.blocked: dict[str, str] = {}
+        self.faults = Faults()
+        #: What to ask for with each picture: see `Request`. Call `refresh` after a change.
+        self.values = False
+        self.also: Callable[[], tuple[str, ...]] = tuple
+        self.profile: Literal["no", "changed", "all"] = "no"
         self.progress: Progress | None = None
         self.pending: tuple[Progress, ...] = ()
         self.halted: frozenset[str] = frozenset()
@@ -68,6 +75,8 @@ class Feed(QObject):
         self._closed = False
         self._keys: dict[str, bytes] = {}
         self._current: set[str] = set()
+        #: For each node whose thumbnail is under way, the address that gives it.
+        self._sources: dict[str, str] = {}
         self._budget, self._resolution = ThumbnailBudget(), DragResolution()
         self._soon = timer(self, 0, self._ask, once=True)
         self._files = timer(self, _FILE_POLL_MS, self._poll_files, once=False)
@@ -76,6 +85,7 @@ class Feed(QObject):
         self._progressed.connect(self._note_progress, Qt.ConnectionType.QueuedConnection)
         workspace.changed.connect(self._follow_edit)
         workspace.opened.connect(self._forget)
+        workspace.entered.connect(self._forget_thumbnails)
         for signal in (workspace.view_changed, workspace.drag_changed, playback.changed):
             signal.connect(self.refresh)
 
@@ -122,19 +132,22 @@ class Feed(QObject):
     def _follow_edit(self) -> None:
         nodes = self._workspace.document.nodes
         self._keys = {id: key for id, key in self._keys.items() if id in nodes}
-        self.halted = self.halted.intersection(nodes)
+        self.halted = self.halted.intersection(self._workspace.root.flat.nodes)
         self.refresh()
 
     def _forget(self) -> None:
         self.shown, self.picture, self.failure, self.halted = None, None, "", frozenset()
-        self._keys, self.errors, self.blocked, self._for_picture = {}, {}, {}, False
-        self.errors_changed.emit()
+        self.faults, self._for_picture = Faults(), False
+        self._forget_thumbnails()
+        self.faults_changed.emit()
         self.picture_changed.emit()
+
+    def _forget_thumbnails(self) -> None:
+        self._keys, self._sources = {}, {}
 
     def _poll_files(self) -> None:
         if not self.busy and self._renderer.files_changed():
-            # A file can change the ports of the node that reads it.
-            self._workspace.changed.emit(self._workspace.document)
+            self._workspace.files_changed()
 
     @property
     def _in_motion(self) -> bool:
@@ -144,10 +157,11 @@ class Feed(QObject):
         if self.busy or self._closed or self._size is None:
             return
         # Thumbnails name the viewed address too, so that they tap the buffers of its picture.
-        address = self._workspace.viewed
+        root, viewed = self._workspace.root, self._workspace.viewed
+        address = viewed and resolved(root, viewed)
         self._for_picture = self._outdated and bool(address)
         if self._outdated and not address:
-            self._present(None, "")
+            self._present(None, "nothing is wired to this output" if viewed else "")
         wanted = self._wanted_thumbnails(with_picture=self._for_picture)
         self._outdated = False
         if not self._for_picture and not wanted:
@@ -156,20 +170,38 @@ class Feed(QObject):
         divisor = self._resolution.divisor if self._workspace.dragging else 1
         self._current.update(wanted)
         self._request = Request(
-            self._workspace.document,
+            root.flat,
             address,
             self._playback.frame,
             (max(self._size[0] // divisor, 1), max(self._size[1] // divisor, 1)),
             carry=self._playback.carry,
-            thumbnails={id: self._keys.get(id, b"") for id in wanted},
+            thumbnails=self._held_thumbnails(wanted),
             thumbnail_size=self.thumbnail_size,
+            values=self.values and self._for_picture,
+            also=self.also() if self._for_picture else (),
+            profile=self.profile if self._for_picture else "no",
             halted=self.halted,
             on_progress=self._progress_from_gl_thread,
         )
         self._renderer.show(self._request).add_done_callback(self._finish_from_gl_thread)
         self.work_changed.emit()
 
+    def _held_thumbnails(self, ids: list[str]) -> dict[str, bytes]:
+        """A group, its port and the node behind that all show the same address."""
+        workspace = self._workspace
+        self._sources = {id: resolved(workspace.root, workspace.absolute(id)) for id in ids}
+        held: dict[str, bytes] = {}
+        for id, address in self._sources.items():
+            key = self._keys.get(id, b"")
+            if address:
+                held[address] = key if held.get(address, key) == key else b""
+            elif self._keys.pop(id, None):
+                self.thumbnail_arrived.emit(id, QImage())
+        return held
+
     def _wanted_thumbnails(self, *, with_picture: bool) -> list[str]:
+        if with_picture and self.profile != "no":
+            return []  # a tap would split a fused pass, and the times would not be the picture's
         if self._in_motion and self._workspace.viewed:
             return self._budget.choose(self.in_view()) if with_picture else []
         if with_picture and self.picture is None:
@@ -209,9 +241,12 @@ class Feed(QObject):
 
     def _accept(self, shown: Shown) -> None:
         request = shown.request
-        self._merge_errors(shown)
-        for id, thumbnail in shown.thumbnails.items():
-            if id in self._workspace.document.nodes:
+        if (faults := self.faults.after(shown, self._workspace.root.flat)) != self.faults:
+            self.faults = faults
+            self.faults_changed.emit()
+        for id, address in self._sources.items():
+            thumbnail = shown.thumbnails.get(address)
+            if thumbnail and id in self._workspace.document.nodes:
                 self._keys[id] = thumbnail.key
                 self.thumbnail_arrived.emit(id, image_of(thumbnail.pixels))
         if self._for_picture:
@@ -219,7 +254,7 @@ class Feed(QObject):
                 self._budget.record(shown.seconds, with_thumbnails=bool(request.thumbnails))
             if self._workspace.dragging and not request.thumbnails:
                 self._resolution.record(shown.seconds)
-            self._present(shown, self.reason(node_of(request.address)))
+            self._present(shown, self.faults.reason(node_of(request.address)))
             if not (self._in_motion or self._outdated or shown.live):
                 self._playback.carry = False
         if request.frame == self._playback.frame:
@@ -230,11 +265,6 @@ class Feed(QObject):
             self._current.clear()
             self._soon.start(_PENDING_POLL_MS)
 
-    def reason(self, id: str) -> str:
-        """Why a node has no result, naming the node at fault; "" if nothing is known against it."""
-        culprit = self.blocked.get(id, id)
-        return f"{quote(culprit)}: {self.errors[culprit]}" if culprit in self.errors else ""
-
     def _present(self, shown: Shown | None, reason: str) -> None:
         self.shown = shown
         if shown is not None and shown.picture is not None:
@@ -244,17 +274,3 @@ class Feed(QObject):
         else:
             self.failure = reason or "this output has no picture yet"
         self.picture_changed.emit()
-
-    def _merge_errors(self, shown: Shown) -> None:
-        """An answer speaks only for the nodes that its request reached."""
-        if not (self.errors or self.blocked or shown.errors or shown.blocked):
-            return
-        request = shown.request
-        asked = [node_of(each) for each in (request.address, *request.thumbnails) if each]
-        reached = request.document.upstream(asked, delayed=True)
-        others = self._workspace.document.nodes.keys() - reached
-        errors = {id: text for id, text in self.errors.items() if id in others} | {**shown.errors}
-        blocked = {id: by for id, by in self.blocked.items() if id in others} | {**shown.blocked}
-        if (errors, blocked) != (self.errors, self.blocked):
-            self.errors, self.blocked = errors, blocked
-            self.errors_changed.emit()

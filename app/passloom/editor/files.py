@@ -5,13 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QSettings, Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QMessageBox, QPlainTextEdit, QWidget
 
 from passloom.api.data import GRAPHS
 from passloom.document import opening
 from passloom.document.graph import Graph, load
-from passloom.editor import theme
+from passloom.editor import dialogs, theme
 from passloom.editor.autosave import Autosave, Copy
+from passloom.editor.code.sheets import Drafts
 from passloom.editor.notices import Banners
 from passloom.editor.start_screen import StartScreen
 from passloom.editor.widgets import timer
@@ -33,6 +34,7 @@ def _stamp(path: Path | None) -> tuple[int, int, int] | None:
 
 class Files(QObject):
     saved = Signal()
+    example_opened = Signal()
 
     def __init__(
         self,
@@ -41,10 +43,13 @@ class Files(QObject):
         banners: Banners,
         settings: QSettings,
         autosaves: Path,
+        title: str,
     ) -> None:
         super().__init__(window)
         self._window, self._workspace = window, workspace
-        self._banners, self._settings = banners, settings
+        self._banners, self._settings, self._title = banners, settings, title
+        #: Work that lives outside the graph, and is saved with it and asked about with it.
+        self.drafts = Drafts()
         self.autosave = Autosave(workspace, autosaves)
         self.autosave.failed.connect(self._report_autosave)
         self._poll = timer(self, _POLL_MS, self._check_disk, once=False)
@@ -56,7 +61,7 @@ class Files(QObject):
     @property
     def name(self) -> str:
         path = self._workspace.graph.path
-        return path.name if path else "Untitled"
+        return path.name if path else self._title or "Untitled"
 
     @property
     def is_example(self) -> bool:
@@ -76,13 +81,14 @@ class Files(QObject):
         self._replace(Graph)
 
     def open(self, path: Path) -> None:
-        self._replace(partial(opening.open_file, path))
+        if self._replace(partial(opening.open_file, path), title=path.name) and self.is_example:
+            self.example_opened.emit()
 
     def choose_and_open(self) -> None:
         patterns = " ".join(f"*{suffix}" for suffix in opening.suffixes())
         filters = f"Graphs, models, particles and images ({patterns});;All files (*)"
-        if path := QFileDialog.getOpenFileName(self._window, "Open", self._folder(), filters)[0]:
-            self.open(Path(path))
+        if path := dialogs.file_to_open(self._window, "Open", self._folder(), filters):
+            self.open(path)
 
     def show_start_screen(self) -> None:
         screen = StartScreen(self._window, self.recent)
@@ -98,32 +104,39 @@ class Files(QObject):
 
     def save_as(self) -> bool:
         self._finish_typing()
-        dialog = QFileDialog(self._window, "Save As", self._folder(), "Passloom graphs (*.json)")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("json")
-        dialog.selectFile(self.name)
-        paths = dialog.selectedFiles() if dialog.exec() else []
-        dialog.deleteLater()
-        return bool(paths) and self._save_to(Path(paths[0]))
+        path = dialogs.file_to_save(self._window, "Save As", self.suggestion(".json"))
+        return path is not None and self._save_to(path)
+
+    def suggestion(self, suffix: str) -> Path:
+        """A name for a file that is made of this graph."""
+        return Path(self._folder(), Path(self.name).stem.replace("#", "") + suffix)
 
     def may_discard(self) -> bool:
         """Whether the open graph may go, after asking about unsaved changes."""
         self._finish_typing()
-        if not self._workspace.graph.modified:
+        modified = self._workspace.graph.modified
+        names = [self.name] * modified + [path.name for path in self.drafts.texts]
+        if not names:
             return True
         box = QMessageBox(self._window, windowTitle="Unsaved changes")
         box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setText(f"Save the changes to {self.name}?")
+        box.setText(f"Save the changes to {', '.join(names)}?")
         box.setStandardButtons(_Button.Save | _Button.Discard | _Button.Cancel)
         box.setDefaultButton(_Button.Save)
         answer = box.exec()
         box.deleteLater()
-        return self.save() if answer == _Button.Save else answer == _Button.Discard
+        if answer == _Button.Save:
+            return self.save() if modified else self._write(self.drafts.save_all)
+        if answer == _Button.Discard:
+            self.drafts.texts.clear()
+        return answer == _Button.Discard
 
     def _finish_typing(self) -> None:
         """A value that is still being typed belongs to the work."""
-        if isinstance(field := self._window.focusWidget(), QLineEdit):
+        if isinstance(field := self._window.focusWidget(), QLineEdit | QPlainTextEdit):
             field.clearFocus()
+            if isinstance(field, QPlainTextEdit):
+                field.setFocus()
 
     def _own_path(self) -> Path | None:
         """The graph's file, unless that is an example, which Save must not overwrite."""
@@ -134,7 +147,12 @@ class Files(QObject):
         return str(path.parent if path else Path.cwd())
 
     def _replace(
-        self, read: Callable[[], Graph], *, ask: bool = True, keep_view: bool = False
+        self,
+        read: Callable[[], Graph],
+        *,
+        ask: bool = True,
+        keep_view: bool = False,
+        title: str = "",
     ) -> bool:
         try:
             graph = read()
@@ -142,22 +160,30 @@ class Files(QObject):
             self._banners.post("file", f"Cannot open {error}", colour=theme.ERROR)
             return False
         self._finish_typing()
-        if ask and self._workspace.graph.modified:
+        if ask and (self._workspace.graph.modified or self.drafts.texts):
             # Saving may change the very file that was just read.
-            return self.may_discard() and self._replace(read, ask=False)
+            return self.may_discard() and self._replace(read, ask=False, title=title)
+        self._title = title
         self._workspace.open(graph, keep_view=keep_view)
         self._note_file()
         return True
 
-    def _save_to(self, path: Path) -> bool:
+    def _write(self, write: Callable[[], None]) -> bool:
         try:
-            self._workspace.graph.save(path)
+            write()
         except PassloomError as error:
             choices = {"Save As…": self.save_as}
             self._banners.post("file", f"Not saved. {error}", choices, theme.ERROR)
             return False
+        return True
+
+    def _save_to(self, path: Path) -> bool:
+        if not self._write(partial(self._workspace.graph.save, path)):
+            return False
         self._note_file()
         self.autosave.save()
+        if not self._write(self.drafts.save_all):
+            return False
         self._workspace.said.emit(f"Saved {path.name}", False)
         self.saved.emit()
         return True

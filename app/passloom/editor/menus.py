@@ -26,10 +26,15 @@ _ON_NODE = (
     "copy",
     "frame",
     "",
+    "group",
+    "ungroup",
+    "enter",
+    "save_group",
+    "",
     "dissolve",
     "delete",
 )
-_ON_SPACE = "search", "note", "paste", "", "find", "arrange", "frame_nodes"
+_ON_SPACE = "search", "note", "add_group", "paste", "", "leave", "find", "arrange", "frame_nodes"
 
 
 class Menus(QObject):
@@ -39,12 +44,14 @@ class Menus(QObject):
         self.menus: dict[str, QMenu] = {}
         self._window = window
         self._conditions: dict[QAction, Callable[[], object]] = {}
-        for title in ("File", "Edit", "Node", "View", "Playback", "Help"):
+        for title in ("File", "Edit", "Node", "Group", "View", "Inspect", "Playback", "Help"):
             self.menus[title] = window.menuBar().addMenu(f"&{title}")
         self._file()
         self._edit()
         self._node()
+        self._group()
         self._view()
+        self._inspect()
         self._playback()
         self.add("Help", "shortcuts", "Shortcuts", "F1", self._show_shortcuts)
         workspace = window.workspace
@@ -93,6 +100,11 @@ class Menus(QObject):
         menu.addSeparator()
         add("save", "Save", "Ctrl+S", files.save)
         add("save_as", "Save As…", "Ctrl+Shift+S", files.save_as)
+        exports = self._window.exports
+        add("save_with_assets", "Save with Assets…", "", exports.with_assets)
+        menu.addSeparator()
+        add("export", "Export…", "F12", exports.frames)
+        add("export_plan", "Export Plan…", "", exports.plan)
         menu.addSeparator()
         add("quit", "Quit", "Ctrl+Q", self._window.close)
 
@@ -142,11 +154,50 @@ class Menus(QObject):
         active("frame", "Put in a Frame", "Ctrl+J", nodes.add_frame)
         menu.addSeparator()
         active("view", "Show in Viewport", "V", nodes.view)
-        active("make_output", "Make Graph Output", "O", nodes.make_output, symbol="output")
+        add(
+            "make_output",
+            "Make Graph Output",
+            "O",
+            nodes.make_output,
+            when=lambda: workspace.active and not workspace.path,
+            symbol="output",
+        )
         add("rename", "Rename", "F2", window.rename, when=lambda: workspace.selection)
         active("bypass", "Bypass", "M", nodes.bypass)
         menu.addSeparator()
         add("arrange", "Arrange All", "L", nodes.arrange, symbol="arrange")
+
+    def _group(self) -> None:
+        workspace, groups, menu = self._window.workspace, self._window.groups, self.menus["Group"]
+        add = partial(self.add, "Group", over=[self._window.canvas])
+        on_group = partial(add, when=lambda: groups.active)
+        add("group", "Group", "Ctrl+G", groups.group, when=lambda: workspace.active, symbol="group")
+        on_group("ungroup", "Ungroup", "Ctrl+Shift+G", groups.ungroup)
+        on_group("enter", "Enter Group", "Return", groups.enter)
+        add("leave", "Leave Group", "Shift+Return", groups.leave, when=lambda: workspace.path)
+        menu.addSeparator()
+        on_group("save_group", "Save Group…", "", groups.save)
+        add("add_group", "Add Group from File…", "", groups.add_from_file)
+
+    def _inspect(self) -> None:
+        window, inspection = self._window, self._window.inspection
+        add = partial(self.add, "Inspect", over=[window.canvas, window.viewport])
+
+        def toggle(name: str, title: str) -> None:
+            window.show_panel(title, self.actions[name].isChecked())
+
+        for name, title, key in (
+            ("inspect", "Inspector", "I"),
+            ("code", "Code", "C"),
+            ("passes", "Frame Graph", "G"),
+            ("table", "Table", "T"),
+        ):
+            add(name, title, key, partial(toggle, name, title), symbol=name).setCheckable(True)
+        self.menus["Inspect"].addSeparator()
+        add("find_invalid", "Find First NaN or Infinity", "Shift+N", inspection.search.start)
+        save = add("save_view", "Save Inspected Output…", "", window.inspector.save, symbol="save")
+        save.setEnabled(False)
+        inspection.analysed.connect(lambda: save.setEnabled(inspection.analysis is not None))
 
     def _view(self) -> None:
         window, menu, add = self._window, self.menus["View"], partial(self.add, "View")
@@ -189,7 +240,7 @@ class Menus(QObject):
             "frame_scene",
             "Frame the Scene",
             "Home F",
-            viewport.frame_all,
+            window.frame_view,
             over=[viewport],
             symbol="frame",
         )
@@ -244,9 +295,9 @@ class Menus(QObject):
         if not on_node:
             menu.addMenu(self._types)
         for name in _ON_NODE if on_node else _ON_SPACE:
-            if name:
+            if name and (self.actions[name].isEnabled()):
                 menu.addAction(self.actions[name])
-            else:
+            elif not name:
                 menu.addSeparator()
         menu.popup(self._window.canvas.global_pointer())
 

@@ -9,7 +9,8 @@ from pyglm import glm
 from passloom.api.camera import View
 from passloom.api.parameters import Vec3
 from passloom.api.port import Bounds
-from passloom.document import animation, edits
+from passloom.document import animation, keying
+from passloom.document.flattening import resolved
 from passloom.document.model import Document
 from passloom.ir.errors import GraphError, quote
 
@@ -19,24 +20,35 @@ _UP = glm.dvec3(0, 1, 0)
 _PLACE = ("position", "target")
 
 
-def steered(document: Document, address: str, move: Callable[[View], View]) -> Document:
-    """The document after a move of the camera that sees `address`."""
-    id = document.camera_for(address)
-    if id is None or (description := document.nodes[id].description) is None:
+def camera_of(document: Document, address: str) -> str | None:
+    return document.flat.camera_for(address and resolved(document, address))
+
+
+def view_of(document: Document, camera: str, frame: int) -> View:
+    return View(*(keying.value_at(document, f"{camera}.{n}", frame) for n in (*_PLACE, "fov")))
+
+
+def steered(document: Document, address: str, frame: int, move: Callable[[View], View]) -> Document:
+    """The document after a move of the camera that sees `address`. One with keys gets a key."""
+    id = camera_of(document, address)
+    if id is None:
         raise GraphError("add a Camera node to look around")
-    params = document.nodes[id].params
-    if any(animation.is_animated(description.parameters[n], params[n]) for n in _PLACE):
-        raise GraphError(f"the camera {quote(id)} is animated, so the viewport cannot move it")
-    fov = animation.value_at(description.parameters["fov"], params["fov"], 0, document.fps)
-    view = move(View(params["position"], params["target"], fov))
+    held = (keying.held(document, f"{id}.{name}") for name in _PLACE)
+    if any(isinstance(v, tuple) and any(map(animation.is_expression, v)) for v in held):
+        raise GraphError(
+            f"the camera {quote(id)} follows an expression, so it cannot be moved here"
+        )
+    before = view_of(document, id, frame)
+    view = move(before)
     for name in _PLACE:
-        rounded = tuple(round(x, 6) for x in getattr(view, name))
-        document = edits.set_parameter(document, f"{id}.{name}", rounded)
+        if getattr(view, name) != getattr(before, name):
+            rounded = tuple(round(x, 6) for x in getattr(view, name))
+            document = keying.with_value(document, f"{id}.{name}", frame, rounded)
     return document
 
 
-def _plain(vector: glm.dvec3) -> Vec3:
-    return vector.x, vector.y, vector.z
+def plain(vector: glm.dvec3, digits: int = 12) -> Vec3:
+    return round(vector.x, digits), round(vector.y, digits), round(vector.z, digits)
 
 
 def _arm(view: View) -> glm.dvec3:
@@ -64,12 +76,12 @@ def _turned(arm: glm.dvec3, right: float, down: float) -> glm.dvec3:
 
 
 def _with_arm(view: View, arm: glm.dvec3) -> View:
-    return replace(view, position=_plain(glm.dvec3(view.target) + arm))
+    return replace(view, position=plain(glm.dvec3(view.target) + arm))
 
 
 def _shifted(view: View, by: glm.dvec3) -> View:
     position, target = glm.dvec3(view.position) + by, glm.dvec3(view.target) + by
-    return replace(view, position=_plain(position), target=_plain(target))
+    return replace(view, position=plain(position), target=plain(target))
 
 
 def orbit(view: View, right: float, down: float) -> View:
@@ -79,7 +91,7 @@ def orbit(view: View, right: float, down: float) -> View:
 
 def look(view: View, right: float, down: float) -> View:
     """Turn about the eye, by radians."""
-    return replace(view, target=_plain(glm.dvec3(view.position) - _turned(_arm(view), right, down)))
+    return replace(view, target=plain(glm.dvec3(view.position) - _turned(_arm(view), right, down)))
 
 
 def pan(view: View, right: float, down: float) -> View:
@@ -101,4 +113,4 @@ def walk(view: View, steps: Vec3) -> View:
 
 
 def frame(view: View, bounds: Bounds, aspect: float) -> View:
-    return View.framing(bounds, aspect, view.fov, _plain(_arm(view)))
+    return View.framing(bounds, aspect, view.fov, plain(_arm(view)))

@@ -8,12 +8,13 @@ from PySide6.QtCore import QObject, QPointF
 from PySide6.QtWidgets import QApplication
 
 from passloom.api.catalog import catalog
-from passloom.document import clipboard, edits, geometry, layout, wiring
+from passloom.document import boundary, clipboard, edits, geometry, layout, wiring
 from passloom.document.clipboard import Selection
 from passloom.document.model import Document, Note
 from passloom.document.validation import about
 from passloom.document.wiring import Wire
 from passloom.editor.canvas import Canvas
+from passloom.editor.faults import holders
 from passloom.editor.palette import node_entries
 from passloom.editor.search import Entry, Search
 from passloom.editor.workspace import Workspace
@@ -32,8 +33,10 @@ class NodeCommands(QObject):
 
     def search(self, address: str = "", is_input: bool = False) -> None:
         """Offer all node types, or those that can be wired to `address`."""
-        document, types, at = self._workspace.document, catalog().types, self._canvas.pointer
-        entries, prompt = node_entries(), "Add a node"
+        document, at = self._workspace.document, self._canvas.pointer
+        ports = boundary.TYPES if self._workspace.path else {}
+        types = catalog().types | ports
+        entries, prompt = [*map(Entry.of, ports.values()), *node_entries()], "Add a node"
         if address and is_input:
             port = wiring.wanted_type(document, address)
             entries = [each for each in entries if wiring.sources_for(types[each.key], port)]
@@ -79,20 +82,26 @@ class NodeCommands(QObject):
         position = {id: (round(corner.x()), round(corner.y()))}
         if workspace.edit(lambda old: wire(edits.move(edits.add(old, type, id, {}), position), id)):
             workspace.select(Selection((id,)))
-            if not workspace.document.output and type != geometry.REROUTE:
+            if not workspace.root.output and type != geometry.REROUTE:
                 workspace.view_unless_pinned(id)
         self._canvas.setFocus()
 
     def find(self) -> None:
+        root = self._workspace.root
+
         def entry(id: str) -> Entry:
-            look = self._canvas.board.nodes[id].look
-            return Entry(id, id, look.title, look.category or "", look.error)
+            node = root.find(id)
+            kind = (
+                Entry.of(node.description) if node.description else Entry("", node.type, *[""] * 3)
+            )
+            return Entry(id, id, kind.title, kind.category, kind.help)
 
         def choose(id: str) -> None:
-            self._workspace.select(Selection((id,)))
+            self._workspace.reveal(id)
             self.frame_selection()
 
-        entries = [entry(id) for id in sorted(self._workspace.document.nodes)]
+        groups = (group for id in root.flat.nodes for group in holders(id))
+        entries = [entry(id) for id in sorted({*root.nodes, *root.flat.nodes, *groups})]
         Search(self._canvas, "Find a node", entries, choose).pop_up(self._canvas.global_pointer())
 
     def frame_selection(self) -> None:
@@ -116,20 +125,11 @@ class NodeCommands(QObject):
             with about("the clipboard holds no nodes"):
                 return clipboard.pasted(document, text, (at.x(), at.y()))
 
-        self._insert(paste)
+        self._workspace.insert(paste)
 
     def duplicate(self) -> None:
         selection = self._workspace.selection
-        self._insert(lambda document: clipboard.duplicated(document, selection, _DUPLICATE_OFFSET))
-
-    def _insert(self, insert: Callable[[Document], tuple[Document, Selection]]) -> None:
-        try:
-            document, added = insert(self._workspace.document)
-        except GraphError as error:
-            self._workspace.refuse(str(error))
-        else:
-            self._workspace.graph.commit(document)
-            self._workspace.select(added)
+        self._workspace.insert(lambda old: clipboard.duplicated(old, selection, _DUPLICATE_OFFSET))
 
     def delete(self) -> None:
         self._workspace.edit(lambda old: clipboard.removed(old, self._workspace.selection))
@@ -145,7 +145,7 @@ class NodeCommands(QObject):
         )
 
     def view(self) -> None:
-        self._workspace.view(self._workspace.active or "")
+        self._workspace.view(self._workspace.absolute(self._workspace.active or ""))
 
     def make_output(self) -> None:
         """The active node becomes the output, with the channel of it that is viewed."""

@@ -49,17 +49,17 @@ class Playback(QObject):
         """The current frame is on screen, so the next one may follow when it is due."""
         if self.playing and not self._next.isActive():
             now = time.monotonic()
-            self._due = max(self._due + 1 / self._workspace.document.fps, now)
+            self._due = max(self._due + 1 / self._workspace.root.fps, now)
             self._next.start(round((self._due - now) * 1000))
 
     def _advance(self) -> None:
-        frame = (self.frame + 1) % self._workspace.document.length
+        frame = (self.frame + 1) % self._workspace.root.length
         self.carry = frame > 0
         self._go(frame)
 
     def _go(self, frame: int) -> None:
         self._next.stop()
-        self.frame = min(max(frame, 0), self._workspace.document.length - 1)
+        self.frame = min(max(frame, 0), self._workspace.root.length - 1)
         self.changed.emit()
 
     def _reset(self) -> None:
@@ -67,7 +67,7 @@ class Playback(QObject):
         self.seek(0)
 
     def _follow_edit(self, before: Document) -> None:
-        document = self._workspace.document
+        document = self._workspace.root
         if self.carry and not self.playing and _subject(before) != _subject(document):
             self.carry = False
         if self.frame >= document.length:
@@ -76,5 +76,5 @@ class Playback(QObject):
 
 def _subject(document: Document) -> dict[str, Node]:
     """What the cameras look at. Where a node stands on the canvas is no part of it."""
-    nodes = document.nodes.items()
+    nodes = document.flat.nodes.items()
     return {id: replace(node, position=(0, 0)) for id, node in nodes if node.type != "camera"}

@@ -14,6 +14,7 @@ _MOUSE = {
         "Add a node that fits": "Drag a wire to space",
         "Insert a node": "Drop it on a wire",
         "Add a reroute": "Double-click a wire",
+        "Enter a group; leave it": "Double-click picture; Esc",
         "Cut wires": "Ctrl+drag",
         "Extend the selection": "Shift+click",
         "Pan": "Middle, right or Alt+drag",
@@ -24,12 +25,16 @@ _MOUSE = {
         "Zoom": "Wheel or Ctrl+drag",
         "Walk, in walk mode": "W A S D Q E",
     },
+    "Mouse on the timeline": {
+        "Move a key; add one": "Drag; double-click",
+        "Choose its ease": "Right-click",
+    },
     "Mouse on a number": {
         "Change; finely; in steps": "Drag; Shift; Ctrl",
         "Type a value or =sin(t)": "Click",
     },
 }
-_ROWS = 24
+_ROWS = 28
 
 
 class ShortcutList(QDialog):

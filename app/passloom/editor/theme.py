@@ -5,13 +5,14 @@ from functools import cache
 from pathlib import Path
 from string import Template
 
-from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 from PySide6.QtWidgets import QApplication
 
 FOLDER = Path(__file__).with_name("style")
 
 WELL = "#141518"
 CANVAS = "#1a1b1f"
+INSIDE = "#1a2029"
 PANEL = "#232529"
 NODE = "#2d3036"
 FIELD = "#363940"
@@ -24,10 +25,13 @@ SELECTED = "#ffb04a"
 ERROR = "#f2625f"
 GOOD = "#62d394"
 EXPRESSION = "#5c4690"
+KEY = "#e8c547"
+#: Red, green, blue and alpha; the first three are also X, Y and Z.
+CHANNELS = ("#f2625f", "#7ed36a", "#5aa2ff", "#c9ccd3")
 
 _CATEGORIES = {
     "Fluid": "#2c5f8a", "Scene": "#3c6b4c", "Post": "#7a5c2b", "Sdf": "#85493f", "Gi": "#64508f",
-    "Weather": "#2c6b6e", "Custom": "#7a4268",
+    "Weather": "#2c6b6e", "Custom": "#7a4268", "Group": "#4a5568",
 }  # fmt: skip
 
 
@@ -50,6 +54,12 @@ def font(pixels: int, *, bold: bool = False) -> QFont:
     result.setPixelSize(pixels)
     result.setBold(bold)
     result.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return result
+
+
+def fixed_font(pixels: int) -> QFont:
+    result = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    result.setPixelSize(pixels)
     return result
 
 

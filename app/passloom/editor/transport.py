@@ -28,17 +28,20 @@ class Ruler(QWidget):
 
     @property
     def _pitch(self) -> float:
-        return (self.width() - 2 * _MARGIN) / max(self._workspace.document.length - 1, 1)
+        return (self.width() - 2 * _MARGIN) / max(self._workspace.root.length - 1, 1)
 
     def x_of(self, frame: int) -> float:
         return _MARGIN + frame * self._pitch
+
+    def frame_at(self, x: float) -> int:
+        return min(max(round((x - _MARGIN) / self._pitch), 0), self._workspace.root.length - 1)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._workspace.set_dragging(True)
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._playback.seek(round((event.position().x() - _MARGIN) / self._pitch))
+        self._playback.seek(self.frame_at(event.position().x()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._workspace.set_dragging(False)
@@ -53,7 +56,7 @@ class Ruler(QWidget):
             painter.drawRoundedRect(self.rect(), 4, 4)
             painter.setFont(theme.font(10))
             painter.setPen(QColor(theme.DIM))
-            for frame in range(0, self._workspace.document.length, step):
+            for frame in range(0, self._workspace.root.length, step):
                 painter.fillRect(QRectF(round(self.x_of(frame)), 20, 1, 6), QColor(theme.HOVER))
                 if abs(frame - self._playback.frame) * self._pitch > _LEAST_TICK_GAP / 2:
                     self._write(painter, frame)
@@ -88,5 +91,5 @@ class Transport(QWidget):
         self._follow()
 
     def _follow(self) -> None:
-        self._time.setText(f"{self._playback.frame / self._workspace.document.fps:.2f} s")
+        self._time.setText(f"{self._playback.frame / self._workspace.root.fps:.2f} s")
         self.ruler.update()

@@ -60,9 +60,9 @@ class ViewBar(QWidget):
             self._workspace.pin(True)
 
     def _follow_view(self) -> None:
-        document = self._workspace.document
+        document = self._workspace.root
         id, _, name = self._workspace.viewed.partition(".")
-        description = document.nodes[id].description if id else None
+        description = document.find(id).description if id else None
         names = list(description.sources()) if description else []
         self._name.setText(id or "Viewport")
         if names != [self.source.itemText(index) for index in range(self.source.count())]:

@@ -19,10 +19,13 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from passloom.api.camera import View
 from passloom.editor import navigation, theme
 from passloom.editor.feed import Feed
+from passloom.editor.handles import Grip, Handles, Lens, movable
 from passloom.editor.playback import Playback
+from passloom.editor.pointing import Drag, HandleDrag, MouseDrag, mouse_readers
 from passloom.editor.progress import ProgressCard
 from passloom.editor.widgets import focus_on_hover, label, timer
 from passloom.editor.workspace import Workspace
+from passloom.ir.errors import GraphError
 
 _RADIANS_PER_PIXEL = 0.006
 _WHEEL_REST_MS = 350
@@ -43,11 +46,15 @@ class Viewport(QWidget):
         self._divisor = 1
         self._pointer: QPointF | None = None
         self._moved = False
+        self._drag: Drag | None = None
+        self._lit: Grip | None = None
+        self._cover: QWidget | None = None
         self._held: set[int] = set()
         self._speed, self._last_stride = 0.5, 0.0
         self._wheel_rest = timer(self, _WHEEL_REST_MS, self._update_drag, once=True)
         self._strides = timer(self, 16, self._stride, once=False)
         self.setMinimumSize(160, 90)
+        self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.stale_mark = label(role="error", wrap=True)
@@ -58,7 +65,31 @@ class Viewport(QWidget):
         layout.addStretch()
         layout.addWidget(self.progress, alignment=Qt.AlignmentFlag.AlignHCenter)
         feed.picture_changed.connect(self._follow_picture)
+        workspace.selection_changed.connect(self.update)
+        workspace.changed.connect(lambda: self.update())
         self._follow_picture()
+
+    def set_cover(self, cover: QWidget) -> None:
+        """A widget that takes the picture's place whenever it is shown."""
+        self._cover = cover
+        cover.setParent(self)
+        cover.setGeometry(self.rect())
+        cover.lower()
+
+    def handles(self) -> Handles | None:
+        """Those of the active node, unless that is the camera that they would be seen through."""
+        workspace, frame, rect = self._workspace, self._playback.frame, self.picture_rect()
+        if not workspace.active or rect.isEmpty() or self.walking:
+            return None
+        root, id = workspace.root, workspace.absolute(workspace.active)
+        try:
+            values = movable(root, id, frame)
+            camera = navigation.camera_of(root, workspace.viewed) if values else None
+            if camera is None or f"{camera}/".startswith(f"{id}/"):
+                return None
+            return Handles(values, Lens(navigation.view_of(root, camera, frame), rect))
+        except GraphError:  # an expression fails on this frame, and its node says so
+            return None
 
     def set_divisor(self, divisor: int) -> None:
         """Draw at this fraction of the screen's resolution."""
@@ -84,6 +115,10 @@ class Viewport(QWidget):
     def hint(self) -> str:
         if self.walking:
             return "W A S D: walk   ·   Q E: down, up   ·   Drag: look   ·   Wheel: speed   ·   Esc"
+        if self._cover and self._cover.isVisible():
+            return "Drag: pan   ·   Wheel: zoom   ·   Click: hold a pixel   ·   Home: fit"
+        if mouse_readers(self._workspace.root, self._workspace.viewed):
+            return "Drag: the shader's mouse"
         return "Drag: orbit   ·   Shift+drag: pan   ·   Wheel: zoom   ·   Home: frame all"
 
     def picture_rect(self) -> QRectF:
@@ -112,6 +147,8 @@ class Viewport(QWidget):
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange):
             self._report_size()
+            if self._cover:
+                self._cover.setGeometry(self.rect())
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -121,6 +158,9 @@ class Viewport(QWidget):
                 painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                 painter.setOpacity(0.35 if self._feed.failure else 1)
                 painter.drawImage(self.picture_rect(), self._feed.picture)
+                painter.setOpacity(1)
+                if handles := self.handles():
+                    handles.paint(painter, self._lit)
             elif not self._workspace.viewed:
                 painter.setPen(QColor(theme.DIM))
                 text = "Click a node's thumbnail to see it here"
@@ -128,8 +168,22 @@ class Viewport(QWidget):
 
     def _steer(self, move: Callable[[View], View]) -> None:
         self._playback.carry |= self._workspace.dragging
-        address = self._workspace.viewed
-        self._workspace.edit(lambda document: navigation.steered(document, address, move))
+        address, frame = self._workspace.viewed, self._playback.frame
+        self._workspace.edit_root(lambda root: navigation.steered(root, address, frame, move))
+
+    def _drag_from(self, at: QPointF) -> Drag | None:
+        workspace, rect = self._workspace, self.picture_rect()
+        if (handles := self.handles()) and (grip := handles.grip_at(at)):
+            return HandleDrag(workspace, self._playback.frame, handles, grip, at)
+        if rect.contains(at) and (ids := mouse_readers(workspace.root, workspace.viewed)):
+            return MouseDrag(workspace, ids, rect, at)
+        return None
+
+    def _light(self, at: QPointF) -> None:
+        handles = self.handles()
+        if (grip := handles.grip_at(at) if handles else None) != self._lit:
+            self._lit = grip
+            self.update()
 
     def _update_drag(self) -> None:
         pressed = self._pointer is not None and self._moved
@@ -140,11 +194,18 @@ class Viewport(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._wheel_rest.stop()
-        self._pointer, self._moved = event.position(), False
         self._update_drag()
+        if event.button() == Qt.MouseButton.LeftButton and not event.modifiers():
+            self._drag = self._drag_from(event.position())
+        if self._drag is None:
+            self._pointer, self._moved = event.position(), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            self._drag.move(event.position())
+            return
         if self._pointer is None:
+            self._light(event.position())
             return
         by, self._pointer, self._moved = event.position() - self._pointer, event.position(), True
         self._update_drag()
@@ -160,7 +221,9 @@ class Viewport(QWidget):
             self._steer(lambda view: navigation.orbit(view, *turn))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._pointer = None
+        if self._drag:
+            self._drag.release()
+        self._pointer = self._drag = None
         self._update_drag()
 
     def wheelEvent(self, event: QWheelEvent) -> None:

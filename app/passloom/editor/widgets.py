@@ -3,19 +3,34 @@
 import html
 from collections.abc import Callable
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    QTimer,
+)
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
     QApplication,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLineEdit,
     QPlainTextEdit,
+    QPushButton,
+    QTableView,
     QToolButton,
+    QVBoxLayout,
     QWidget,
 )
 
 from passloom.editor.icons import icon
+
+#: What the methods of a table's model are given, and their default.
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
 
 _ACRONYMS = frozenset({"fov", "fps", "gi", "ior", "sdf"})
 
@@ -56,6 +71,13 @@ def icon_button(name: str, tip: str, slot: Callable[[], object]) -> QToolButton:
     return button
 
 
+def text_button(text: str, slot: Callable[[], object], tip: str = "") -> QPushButton:
+    button = QPushButton(text, toolTip=tip)
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    button.clicked.connect(lambda: slot())
+    return button
+
+
 def action_button(action: QAction, *, text: bool = False) -> QToolButton:
     button = QToolButton()
     button.setDefaultAction(action)
@@ -72,19 +94,46 @@ def search_box(placeholder: str) -> QLineEdit:
 
 
 def row(
-    *parts: QWidget | None, margins: tuple[int, int] = (0, 0), on: QWidget | None = None
+    *parts: QWidget | None,
+    margins: tuple[int, int] = (0, 0),
+    on: QWidget | None = None,
+    spacing: int = 4,
 ) -> QWidget:
     """Widgets side by side, `on` a given widget or a new one. None is a gap that stretches."""
     result = on or QWidget()
     layout = QHBoxLayout(result)
     layout.setContentsMargins(*margins, *margins)
-    layout.setSpacing(4)
+    layout.setSpacing(spacing)
     for part in parts:
         if part is None:
             layout.addStretch()
         else:
             layout.addWidget(part)
     return result
+
+
+def column(*parts: QWidget, stretch: QWidget, on: QWidget | None = None) -> QWidget:
+    """Widgets one above the other, without gaps."""
+    result = on or QWidget()
+    layout = QVBoxLayout(result)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    for part in parts:
+        layout.addWidget(part, stretch=part is stretch)
+    return result
+
+
+def plain_table(model: QAbstractItemModel) -> QTableView:
+    """A table of rows to read, which draws only those in view."""
+    table = QTableView(showGrid=False, alternatingRowColors=True, wordWrap=False)
+    table.setModel(model)
+    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    table.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+    table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+    table.verticalHeader().setDefaultSectionSize(20)
+    table.horizontalHeader().setHighlightSections(False)
+    table.setCornerButtonEnabled(False)
+    return table
 
 
 def timer(owner: QObject, milliseconds: int, slot: Callable[[], object], *, once: bool) -> QTimer:

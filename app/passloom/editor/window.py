@@ -4,32 +4,42 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QDockWidget, QMainWindow, QWidget
 
 from passloom.api.catalog import catalog
 from passloom.document.graph import Graph
 from passloom.editor.canvas import Canvas
+from passloom.editor.code.panel import CodePanel
+from passloom.editor.exporting import Exports
 from passloom.editor.feed import Feed
 from passloom.editor.files import Files
+from passloom.editor.frame_graph import FrameGraph
+from passloom.editor.group_commands import GroupCommands, Trail
+from passloom.editor.inspector import Inspection, Inspector, PixelView, Table
 from passloom.editor.menus import Menus
 from passloom.editor.node_commands import NodeCommands
 from passloom.editor.notices import Banners, Toast
 from passloom.editor.palette import Palette
 from passloom.editor.playback import Playback
 from passloom.editor.properties import Properties
+from passloom.editor.timeline import Timeline
 from passloom.editor.transport import Transport
 from passloom.editor.view_bar import ViewBar
 from passloom.editor.viewport import Viewport
-from passloom.editor.widgets import action_button, icon_button, label, row
+from passloom.editor.widgets import action_button, column, icon_button, label, row
 from passloom.editor.workspace import Workspace
 from passloom.runtime.renderer import Renderer
 
 _Area = Qt.DockWidgetArea
 _SIZE = QSize(1600, 1000)
+#: Goes up when a saved layout would no longer fit the panels.
+_LAYOUT = 1
+#: The panels that share the room beside the canvas, by their commands.
+_BESIDE = {"code": "Code", "passes": "Frame Graph", "table": "Table"}
 
 
 class Window(QMainWindow):
-    def __init__(self, graph: Graph, renderer: Renderer, home: Path) -> None:
+    def __init__(self, graph: Graph, renderer: Renderer, home: Path, title: str = "") -> None:
         """`home` is the folder for the layout, the recent files and the autosaves."""
         super().__init__()
         self._settings = QSettings(str(home / "editor.ini"), QSettings.Format.IniFormat, self)
@@ -37,22 +47,38 @@ class Window(QMainWindow):
         self.playback = Playback(workspace)
         self.feed = Feed(workspace, self.playback, renderer)
         self.banners = Banners()
-        self.files = Files(self, workspace, self.banners, self._settings, home / "autosave")
+        self.files = Files(self, workspace, self.banners, self._settings, home / "autosave", title)
+        self.exports = Exports(self, workspace, self.playback, self.files, self.banners)
         self.viewport = Viewport(workspace, self.playback, self.feed)
         self.canvas = Canvas(workspace, self.feed)
         self.nodes = NodeCommands(workspace, self.canvas)
+        self.groups = GroupCommands(workspace, self.canvas)
+        self.trail = Trail(workspace)
         self.node_palette = Palette()
+        self.inspection = Inspection(workspace, self.playback, self.feed)
+        self.inspector = Inspector(workspace, self.inspection)
+        self.pixel_view = PixelView(self.inspection, self.feed)
+        self.viewport.set_cover(self.pixel_view)
+        self.table = Table(self.inspection)
+        self.frame_graph = FrameGraph(workspace, self.feed)
+        self.code = CodePanel(workspace, self.playback, self.feed, self.files.drafts)
         self.properties = Properties(workspace, self.playback, self.feed)
         self.menus = Menus(self)
         self.view_bar = ViewBar(workspace, self.feed, self.viewport, self.menus.actions)
         self.transport = Transport(workspace, self.playback, self.menus.actions)
+        self.timeline = Timeline(workspace, self.playback, self.transport.ruler)
         self.toast = Toast(self)
         self.docks: dict[str, QDockWidget] = {}
+        #: Whether the palette is hidden only because the inspector has its place.
+        self._displaced = False
         self._lay_out()
 
         workspace.said.connect(self.toast.say)
         workspace.changed.connect(self._follow_title)
         self.files.saved.connect(self._follow_title)
+        self.files.example_opened.connect(lambda: self.playback.play(True))
+        self.frame_graph.times_changed.connect(self.canvas.board.show_times)
+        self.properties.code_requested.connect(self._edit_code)
         self.node_palette.chosen.connect(self.nodes.add)
         self.canvas.rename_requested.connect(self.rename)
         # Queued, so that the program that drags is not held up by a question about unsaved work.
@@ -65,10 +91,12 @@ class Window(QMainWindow):
         self._follow_title()
         self.canvas.setFocus()
 
-    def add_dock(self, title: str, panel: QWidget, area: Qt.DockWidgetArea, *tools: str) -> None:
-        """Dock a panel, with buttons for the named commands in its title bar."""
+    def add_dock(
+        self, title: str, panel: QWidget, area: Qt.DockWidgetArea, *tools: str | QWidget
+    ) -> QDockWidget:
+        """Dock a panel. Its title bar gets the widgets, and buttons for the named commands."""
         dock = self.docks[title] = QDockWidget(title, self, objectName=title)
-        buttons = [action_button(self.menus.actions[name]) for name in tools]
+        buttons = [action_button(self.menus.actions[t]) if isinstance(t, str) else t for t in tools]
         close = icon_button("close", "Hide this panel", dock.close)
         heading = label(title.upper(), "heading")
         heading.setContentsMargins(4, 0, 12, 0)
@@ -76,9 +104,37 @@ class Window(QMainWindow):
         dock.setWidget(panel)
         self.addDockWidget(area, dock)
         self.menus.panels.addAction(dock.toggleViewAction())
+        return dock
+
+    def show_panel(self, title: str, shown: bool) -> None:
+        """Show one of the panels that are hidden at first. It takes its neighbours' place."""
+        dock, area = self.docks[title], self.dockWidgetArea
+        rivals = _BESIDE.values() if title in _BESIDE.values() else ["Nodes"]
+        others = [self.docks[each] for each in rivals if each != title]
+        making_way = [
+            each
+            for each in others
+            if each.isVisible() and area(each) == area(dock)
+            and not (each.isFloating() or dock.isFloating())
+        ]  # fmt: skip
+        width = max([*(each.width() for each in making_way), 0]) or self.width() * 2 // 5
+        for each in making_way if shown else ():
+            each.hide()
+            self._displaced = self._displaced or title == "Inspector"
+        dock.setVisible(shown)
+        if shown and title != "Inspector":
+            graph = self.docks["Graph"]
+            room = graph.width() + sum(each.width() for each in making_way)
+            self.resizeDocks([graph, dock], [room - width, width], Qt.Orientation.Horizontal)
+
+    def frame_view(self) -> None:
+        if self.pixel_view.isVisible():
+            self.pixel_view.fit()
+        else:
+            self.viewport.frame_all()
 
     def reset_layout(self) -> None:
-        self.restoreState(self._first_layout)
+        self.restoreState(self._first_layout, _LAYOUT)
         self._size_docks()
 
     def rename(self) -> None:
@@ -86,29 +142,68 @@ class Window(QMainWindow):
         self.properties.begin_renaming()
 
     def _lay_out(self) -> None:
-        centre = QWidget()
-        column = QVBoxLayout(centre)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        for widget in (self.banners, self.view_bar, self.viewport, self.transport):
-            column.addWidget(widget, stretch=widget is self.viewport)
-        self.setCentralWidget(centre)
+        above = self.banners, self.exports.job, self.view_bar
+        below = self.transport, self.timeline
+        self.setCentralWidget(column(*above, self.viewport, *below, stretch=self.viewport))
+        self.timeline.follow()
         self.setCorner(Qt.Corner.BottomRightCorner, _Area.RightDockWidgetArea)
         self.setDockNestingEnabled(True)
-        tools = "search", "note", "arrange", "frame_nodes", "find"
+        tools = "search", "note", "group", "arrange", "frame_nodes", "find", self.trail
         self.add_dock("Graph", self.canvas, _Area.BottomDockWidgetArea, *tools)
         self.add_dock("Nodes", self.node_palette, _Area.LeftDockWidgetArea)
         self.add_dock("Properties", self.properties, _Area.RightDockWidgetArea)
+        self._add_hidden_docks()
         self._hint = label(self.canvas.hint, "dim")
         self._hint.setContentsMargins(8, 0, 0, 0)
         self._hint.setMinimumWidth(1)
-        self.statusBar().addWidget(self._hint)
+        self.statusBar().addWidget(self._hint, stretch=1)
+        self.statusBar().setSizeGripEnabled(False)
+        toggles = [action_button(self.menus.actions[n], text=True) for n in ("inspect", *_BESIDE)]
+        self.statusBar().addPermanentWidget(row(*toggles, margins=(4, 0)))
         self.resize(_SIZE.boundedTo(self.screen().availableSize() * 0.94))
         self._size_docks()
-        self._first_layout = self.saveState()
-        for key, restore in (("geometry", self.restoreGeometry), ("docks", self.restoreState)):
-            if isinstance(state := self._settings.value(key), QByteArray):
-                restore(state)
+        self._first_layout = self.saveState(_LAYOUT)
+        if isinstance(state := self._settings.value("geometry"), QByteArray):
+            self.restoreGeometry(state)
+        if isinstance(state := self._settings.value("docks"), QByteArray):
+            self.restoreState(state, _LAYOUT)
+
+    def _add_hidden_docks(self) -> None:
+        """These panels ask the renderer for more, but only while they can be seen."""
+        left, bottom = _Area.LeftDockWidgetArea, _Area.BottomDockWidgetArea
+        for command, dock, watch in (
+            (
+                "inspect",
+                self.add_dock("Inspector", self.inspector, left, "save_view"),
+                self._inspect,
+            ),
+            ("code", self.add_dock("Code", self.code, bottom), self.code.watch),
+            (
+                "passes",
+                self.add_dock("Frame Graph", self.frame_graph, bottom),
+                self.frame_graph.watch,
+            ),
+            ("table", self.add_dock("Table", self.table, bottom), self._tabulate),
+        ):
+            dock.hide()
+            dock.visibilityChanged.connect(watch)
+            dock.visibilityChanged.connect(self.menus.actions[command].setChecked)
+
+    def _inspect(self, inspecting: bool) -> None:
+        self.inspection.watch(self.inspector, inspecting)
+        self.pixel_view.setVisible(inspecting)
+        self._follow_focus()
+        if self._displaced and self.docks["Inspector"].isHidden():
+            self._displaced = False
+            self.docks["Nodes"].show()
+
+    def _tabulate(self, tabulating: bool) -> None:
+        self.inspection.watch(self.table, tabulating)
+
+    def _edit_code(self, parameter: str) -> None:
+        if not self.code.isVisible():
+            self.show_panel("Code", True)
+        self.code.open(parameter)
 
     def _size_docks(self) -> None:
         sides = [self.docks["Nodes"], self.docks["Properties"]]
@@ -130,10 +225,15 @@ class Window(QMainWindow):
         if not self.files.may_discard():
             event.ignore()
             return
+        if self._displaced:
+            self.docks["Inspector"].hide()
         self._settings.setValue("geometry", self.saveGeometry())
-        self._settings.setValue("docks", self.saveState())
+        self._settings.setValue("docks", self.saveState(_LAYOUT))
         self._settings.sync()
         self.playback.play(False)
         self.feed.close()
+        self.exports.job.shut()
+        self.inspection.close()
+        self.code.shut()
         self.files.close()
         self.workspace.release()

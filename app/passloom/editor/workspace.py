@@ -1,4 +1,4 @@
-"""`Workspace`: the open graph, the selection, and which output is viewed."""
+"""`Workspace`: the open graph, the group that is entered, the selection, and the viewed output."""
 
 from collections.abc import Callable, Hashable
 
@@ -7,15 +7,21 @@ from PySide6.QtCore import QObject, Signal
 from passloom.document import edits
 from passloom.document.clipboard import Selection
 from passloom.document.graph import Graph
-from passloom.document.model import Document
+from passloom.document.model import Document, Node
 from passloom.document.wiring import node_of
 from passloom.ir.errors import GraphError
 
+Change = Callable[[Document], Document]
+
 
 class Workspace(QObject):
+    """The selection's ids are those of `document`. The viewed address is one of `root`."""
+
     #: Another graph was opened. `changed` comes first.
     opened = Signal()
-    #: The document was edited; it carries the one before.
+    #: A group was entered or left. `changed` comes first.
+    entered = Signal()
+    #: `document` is another one; it carries the `root` before.
     changed = Signal(Document)
     selection_changed = Signal()
     view_changed = Signal()
@@ -26,7 +32,9 @@ class Workspace(QObject):
     def __init__(self, graph: Graph, parent: QObject) -> None:
         super().__init__(parent)
         self.graph = graph
-        self.document = graph.document
+        #: The whole graph, and what is on the canvas: the same, or the body of the group at `path`.
+        self.root = self.document = graph.document
+        self.path = ""
         self.selection = Selection()
         self.pinned = False
         self._chosen = ""
@@ -40,7 +48,7 @@ class Workspace(QObject):
         if not keep_view:
             self.select(Selection())
             self._chosen, self.pinned = "", False
-        self._follow_graph()
+        self._follow_graph(None if keep_view else "")
         if not keep_view:
             self.view_changed.emit()
             self.opened.emit()
@@ -48,18 +56,65 @@ class Workspace(QObject):
     def release(self) -> None:
         self.graph.listeners.remove(self._follow_graph)
 
-    def edit(self, change: Callable[[Document], Document], gesture: Hashable = None) -> bool:
-        """Apply an edit, or tell the user why it is refused."""
+    def edit(self, change: Change, gesture: Hashable = None) -> bool:
+        """Apply an edit to what is on the canvas, or tell the user why it is refused."""
+        return self.edit_root(lambda root: edits.inside(root, self.path, change), gesture)
+
+    def edit_root(self, change: Change, gesture: Hashable = None) -> bool:
         try:
-            document = change(self.document)
+            document = change(self.root)
         except GraphError as error:
             self.refuse(str(error))
             return False
         self.graph.commit(document, gesture or self._drag)
         return True
 
+    def insert(self, change: Callable[[Document], tuple[Document, Selection]]) -> None:
+        """Apply an edit that says which parts are new, and select those."""
+        added = Selection()
+
+        def apply(document: Document) -> Document:
+            nonlocal added
+            document, added = change(document)
+            return document
+
+        if self.edit(apply):
+            self.select(added)
+
+    def files_changed(self) -> None:
+        """A file that a node reads is another one now, which can also change the node's ports."""
+        self.changed.emit(self.root)
+
     def refuse(self, reason: str) -> None:
         self.said.emit(reason[:1].upper() + reason[1:], True)
+
+    def absolute(self, address: str) -> str:
+        """An address on the canvas as one of `root`."""
+        return f"{self.path}/{address}" if self.path and address else address
+
+    def local(self, address: str) -> str:
+        """An address of `root` as one on the canvas; "" if it lies elsewhere."""
+        path, _, local = address.rpartition("/")
+        return local if path == self.path else ""
+
+    def find(self, id: str) -> Node | None:
+        """The node of `root`, at any depth, if there is one."""
+        try:
+            return self.root.find(id)
+        except GraphError:
+            return None
+
+    def enter(self, path: str) -> None:
+        """Put a group's inside on the canvas, or with "" the whole graph."""
+        if path != self.path:
+            self._follow_graph(path)
+
+    def reveal(self, id: str) -> None:
+        """Go to the group that holds a node of `root`, and select the node."""
+        path, _, local = id.rpartition("/")
+        if self.find(id):
+            self.enter(path)
+            self.select(Selection((local,)))
 
     @property
     def dragging(self) -> bool:
@@ -84,37 +139,44 @@ class Workspace(QObject):
     @property
     def viewed(self) -> str:
         """The address in the viewport: the chosen one, else the graph's output."""
-        return self._chosen or self.document.output
+        return self._chosen or self.root.output
 
     def view(self, address: str) -> None:
-        """Show an address, or with "" follow the graph's output. It ends a pin."""
-        address = address and edits.short_address(self.document, address)
-        self._chosen, self.pinned = "" if address == self.document.output else address, False
+        """Show an address of `root`, or with "" follow the graph's output. It ends a pin."""
+        address = address and edits.short_address(self.root, address)
+        self._chosen, self.pinned = "" if address == self.root.output else address, False
         self.view_changed.emit()
 
     def view_unless_pinned(self, address: str) -> None:
+        """Show an address on the canvas."""
         if not self.pinned:
-            self.view(address)
+            self.view(self.absolute(address))
 
     def pin(self, pinned: bool) -> None:
         self._chosen, self.pinned = self.viewed, pinned and bool(self.viewed)
         self.view_changed.emit()
 
     def rename(self, old: str, new: str) -> None:
-        chosen, pinned = self._chosen, self.pinned
+        chosen, pinned, before = self._chosen, self.pinned, self.absolute(old)
         if self.edit(lambda document: edits.rename(document, old, new)):
             self.select(Selection((new,)))
-            if node_of(chosen) == old:
-                self._chosen, self.pinned = new + chosen[len(old) :], pinned
+            if f"{node_of(chosen)}/".startswith(f"{before}/"):
+                self._chosen, self.pinned = self.absolute(new) + chosen[len(before) :], pinned
                 self.view_changed.emit()
 
-    def _follow_graph(self) -> None:
-        before, viewed, selection = self.document, (self.viewed, self.pinned), self.selection
-        self.document = self.graph.document
-        if self._chosen and node_of(self._chosen) not in self.document.nodes:
+    def _follow_graph(self, path: str | None = None) -> None:
+        before, viewed, selection = self.root, (self.viewed, self.pinned), self.selection
+        self.root, path = self.graph.document, self.path if path is None else path
+        while path and not ((node := self.find(path)) and node.group):
+            path = path.rpartition("/")[0]
+        moved, self.path = path != self.path, path
+        self.document = self.root.group(path).body if path else self.root
+        if self._chosen and not self.find(node_of(self._chosen)):
             self._chosen, self.pinned = "", False
-        self.selection -= selection - Selection.everything(self.document)
+        self.selection -= selection if moved else selection - Selection.everything(self.document)
         self.changed.emit(before)
+        if moved:
+            self.entered.emit()
         if self.selection != selection:
             self.selection_changed.emit()
         if (self.viewed, self.pinned) != viewed:

@@ -1,13 +1,13 @@
 """`Board`: the items of the scene, kept equal to the document by applying differences."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from PySide6.QtCore import QObject, QPointF, QRectF
 from PySide6.QtGui import QImage, QPainterPath
 from PySide6.QtWidgets import QGraphicsScene
 
 from passloom.api.port import Port
-from passloom.document import geometry, wiring
+from passloom.document import boundary, geometry, wiring
 from passloom.document.model import Node
 from passloom.document.wiring import Wire, node_of
 from passloom.editor import theme
@@ -29,10 +29,11 @@ class Board(QObject):
         self._unfolded: set[str] = set()
         self._causes: dict[str, tuple[object, ...]] = {}
         self._thin = False
-        for signal in (workspace.changed, workspace.view_changed, feed.errors_changed):
+        for signal in (workspace.changed, workspace.view_changed, feed.faults_changed):
             signal.connect(self.match)
         workspace.selection_changed.connect(self._match_selection)
         workspace.opened.connect(self._drop_thumbnails)
+        workspace.entered.connect(self._drop_thumbnails)
         feed.thumbnail_arrived.connect(self._show_thumbnail)
         self.match()
 
@@ -67,14 +68,14 @@ class Board(QObject):
 
     def _match_node(self, id: str, node: Node, wired: Collection[str]) -> bool:
         """Whether the item had to change."""
-        workspace, feed = self._workspace, self._feed
-        viewed = workspace.viewed if node_of(workspace.viewed) == id else None
-        carried = (
-            wiring.given_type(workspace.document, id) if node.type == geometry.REROUTE else None
-        )
+        workspace, faults = self._workspace, self._feed.faults
+        whole = workspace.absolute(id)
+        viewed = workspace.viewed if node_of(workspace.viewed) == whole else None
+        carried = self._given(id) if node.type in (geometry.REROUTE, boundary.INPUT) else None
         causes = (
             node, node.description, wired, id in self._unfolded, viewed, carried,
-            feed.errors.get(id), feed.blocked.get(id), node_of(workspace.document.output) == id,
+            faults.errors.get(whole), faults.blocked.get(whole), faults.warnings.get(whole),
+            node_of(workspace.document.output) == id,
         )  # fmt: skip
         item = self.nodes.get(id)
         if item and self._causes[id] == causes and item.pos().toTuple() == node.position:
@@ -90,9 +91,21 @@ class Board(QObject):
         item.setPos(*node.position)
         return True
 
+    def _given(self, address: str) -> type[Port]:
+        workspace = self._workspace
+        node = workspace.document.nodes[node_of(address)]
+        if node.type == boundary.INPUT and workspace.path:
+            return workspace.root.group(workspace.path).description.inputs[node.params["port"]].type
+        return wiring.given_type(workspace.document, address)
+
     def _look(self, id: str, node: Node, wired: Collection[str], viewed: str | None) -> Look:
         document, description = self._workspace.document, node.description
-        unfolded = id in self._unfolded
+        unfolded, faults, whole = (
+            id in self._unfolded,
+            self._feed.faults,
+            self._workspace.absolute(id),
+        )
+        port = f": {node.params['port']}" if node.type in boundary.TYPES else ""
 
         def input_socket(name: str) -> Socket:
             port = description.inputs.get(name) if description else None
@@ -104,14 +117,14 @@ class Board(QObject):
         def output_socket(name: str) -> Socket:
             if description is None or name not in description.sources():
                 return Socket(id, name, False, theme.ERROR, "unknown")
-            given = wiring.given_type(document, f"{id}.{name}")
+            given = self._given(f"{id}.{name}")
             return Socket(id, name, False, given.tint, _words(given))
 
         outputs = geometry.output_rows(node, wired, unfolded=unfolded)
         missing = "" if description else f"The node type {node.type!r} is not installed"
         return Look(
             id=id,
-            title=description.title if description else node.type,
+            title=description.title + port if description else node.type,
             category=description.category if description else None,
             size=geometry.node_size(node, wired, unfolded=unfolded),
             inputs=tuple(map(input_socket, geometry.input_rows(node))),
@@ -119,8 +132,10 @@ class Board(QObject):
             is_dot=node.type == geometry.REROUTE and bool(outputs),
             bypassed=node.bypass,
             unfolded=unfolded if geometry.has_channels(node) else None,
-            error=missing or self._feed.errors.get(id, ""),
-            waits_for=self._feed.blocked.get(id, ""),
+            error=missing or faults.errors.get(whole, ""),
+            warning=faults.warnings.get(whole, ""),
+            is_group=node.group is not None,
+            waits_for=faults.blocked.get(whole, ""),
             viewed=viewed and (viewed.partition(".")[2] or next(iter(outputs), "")),
             is_output=node_of(document.output) == id,
         )
@@ -144,6 +159,14 @@ class Board(QObject):
             self._thin = thin
             for item in self.wires.values():
                 item.restyle(thin=thin)
+
+    def show_times(self, seconds: Mapping[str, float]) -> None:
+        """Mark the nodes with their times, given by their ids in the whole graph."""
+        for id, item in self.nodes.items():
+            taken = seconds.get(self._workspace.absolute(id))
+            if (text := "" if taken is None else f"{taken * 1000:.1f} ms") != item.time:
+                item.time = text
+                item.update(item.picture)
 
     def fold(self, id: str) -> None:
         """List all of a node's channels, or again only those with wires."""
@@ -213,7 +236,7 @@ class Board(QObject):
             drawn.set_raised(lone in (node_of(wire.source), node_of(wire.target)))
 
     def _show_thumbnail(self, id: str, image: QImage) -> None:
-        self.nodes[id].thumbnail = image
+        self.nodes[id].thumbnail = None if image.isNull() else image
         self.nodes[id].update(self.nodes[id].picture)
 
     def _drop_thumbnails(self) -> None:

@@ -55,6 +55,8 @@ class Look:
     #: Whether all channels are listed; None if there are none.
     unfolded: bool | None
     error: str
+    warning: str
+    is_group: bool
     waits_for: str
     #: The name of the output that is in the viewport, if any.
     viewed: str | None
@@ -68,6 +70,7 @@ class NodeItem(AbstractNodeItem):
         self.setCacheMode(QGraphicsItem.CacheMode.NoCache)
         self.thumbnail: QImage | None = None
         self.chosen = False
+        self.time = ""
         self._bounds = QRectF()
         self.restyle(look)
 
@@ -77,7 +80,7 @@ class NodeItem(AbstractNodeItem):
         self.body = QRectF(0, 0, *look.size)
         self.header = QRectF(0, 0, look.size[0], HEADER)
         self.picture = QRectF(PADDING, look.size[1] - PADDING - THUMBNAIL[1], *THUMBNAIL)
-        self._bounds = self.body.adjusted(-8, -4, 8, 4)
+        self._bounds = self.body.adjusted(-8, -12, 12, 4)
         failing = look.error or look.category is None
         self._colour = QColor("#9c3535") if failing else theme.category_colour(look.category or "")
         self.update()
@@ -131,6 +134,9 @@ class NodeItem(AbstractNodeItem):
 
     def _paint_card(self, painter: QPainter) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
+        for depth in (2, 1) if self.look.is_group else ():
+            painter.setBrush(self._colour.darker(100 + 40 * depth))
+            painter.drawRoundedRect(self.body.translated(5 * depth, -5 * depth), _RADIUS, _RADIUS)
         painter.setBrush(_BODY)
         painter.drawRoundedRect(self.body, _RADIUS, _RADIUS)
         painter.setBrush(self._colour)
@@ -139,7 +145,9 @@ class NodeItem(AbstractNodeItem):
 
     def _paint_header(self, painter: QPainter, zoom: float) -> None:
         look = self.look
-        room = self.header.adjusted(10, 3, -26 if look.is_output else -8, -3)
+        badges = [icon("output")] * look.is_output
+        badges += [icon("warning", theme.KEY)] * bool(look.warning)
+        room = self.header.adjusted(10, 3, -8 - 19 * len(badges), -3)
         painter.setPen(_TEXT)
         if zoom < TEXT_ZOOM:
             _write(painter, room, look.id, 22, bold=True)
@@ -147,9 +155,9 @@ class NodeItem(AbstractNodeItem):
         _write(painter, room.adjusted(0, 0, 0, -14), look.id, 14, bold=True)
         painter.setPen(theme.faded(_TEXT, 0.72))
         _write(painter, room.adjusted(0, 17, 0, 0), look.title + " (bypassed)" * look.bypassed, 11)
-        if look.is_output:
-            badge = QRectF(self.header.right() - 24, 11, 16, 16)
-            painter.drawPixmap(badge.toRect(), icon("output").pixmap(32))
+        for index, badge in enumerate(badges):
+            place = QRectF(self.header.right() - 24 - 19 * index, 11, 16, 16)
+            painter.drawPixmap(place.toRect(), badge.pixmap(32))
 
     def _paint_picture(self, painter: QPainter, zoom: float) -> None:
         look = self.look
@@ -169,6 +177,13 @@ class NodeItem(AbstractNodeItem):
             target = QRectF(QPointF(), size)
             target.moveCenter(self.picture.center())
             painter.drawImage(target, self.thumbnail)
+        if self.time:
+            pixels = round(min(max(9 / zoom, 13), 28))  # legible at any zoom
+            tag = QRectF(0, 0, 5.6 * pixels, 1.6 * pixels)
+            tag.moveBottomRight(self.picture.bottomRight())
+            painter.fillRect(tag, theme.faded(_WELL, 0.82))
+            painter.setPen(QColor(theme.KEY))
+            _write(painter, tag, self.time, pixels, Qt.AlignmentFlag.AlignCenter)
         if look.viewed is not None:
             painter.setPen(QPen(QColor(theme.ACCENT), min(2 / zoom, 5)))
             painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -49,6 +49,7 @@ class Canvas(NodeViewer):
     #: Whether it is for a node.
     menu_requested = Signal(bool)
     rename_requested = Signal()
+    leave_requested = Signal()
     reroute_requested = Signal(Wire)
     type_dropped = Signal(str)
     file_dropped = Signal(Path)
@@ -84,6 +85,7 @@ class Canvas(NodeViewer):
         self._explanation.hide()
         feed.in_view = self._thumbnails_in_view
         workspace.opened.connect(self.frame_all)
+        workspace.entered.connect(self.frame_all)
         workspace.changed.connect(self._follow_edit)
 
     @property
@@ -154,7 +156,7 @@ class Canvas(NodeViewer):
         if self.zoom < DETAIL_ZOOM or self.viewport().visibleRegion().isEmpty():
             return []
         looks = (item.look for item in self.board.nodes_in(self._scene_range))
-        return [look.id for look in looks if look.category and look.outputs and not look.is_dot]
+        return [look.id for look in looks if look.category and not look.is_dot]
 
     def _to_scene(self, position: QPointF) -> QPointF:
         return self._scene_range.topLeft() + position / self.zoom
@@ -226,6 +228,8 @@ class Canvas(NodeViewer):
         elif node:
             if node.header.contains(point - node.pos()):
                 self.rename_requested.emit()
+            elif node.look.is_group:
+                self.workspace.enter(self.workspace.absolute(node.look.id))
             else:
                 self.mousePressEvent(event)
         elif wire := next(self.board.wires_at(point, self.reach), None):
@@ -241,8 +245,10 @@ class Canvas(NodeViewer):
         self.look_at(point + (self._scene_range.center() - point) * (self.zoom / zoom), zoom)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == _Key.Key_Escape:
+        if event.key() == _Key.Key_Escape and self._gesture:
             self._end_gesture()
+        elif event.key() == _Key.Key_Escape:
+            self.leave_requested.emit()
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         event.ignore()
@@ -274,7 +280,7 @@ class Canvas(NodeViewer):
         if (item := self.board.node_at(point)) is None:
             return ""
         description = self.workspace.document.nodes[item.look.id].description
-        return item.look.error or (description.summary if description else "")
+        return item.look.error or item.look.warning or (description.summary if description else "")
 
     def dragEnterEvent(self, event: QDropEvent) -> None:
         data = event.mimeData()
@@ -296,12 +302,13 @@ class Canvas(NodeViewer):
     def drawBackground(self, painter: QPainter, area: QRectF) -> None:
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.fillRect(area.adjusted(-2, -2, 2, 2), QColor(theme.CANVAS))
+        ground = QColor(theme.INSIDE if self.workspace.path else theme.CANVAS)
+        painter.fillRect(area.adjusted(-2, -2, 2, 2), ground)
         step = 40 * 4 ** max(math.ceil(math.log(0.5 / self.zoom, 4)), 0)
         left, top, right, bottom = area.left(), area.top(), area.right(), area.bottom()
         columns = range(math.floor(left / step) * step, math.ceil(right) + 1, step)
         rows = range(math.floor(top / step) * step, math.ceil(bottom) + 1, step)
-        painter.setPen(QPen(QColor(theme.CANVAS).lighter(118), 0))
+        painter.setPen(QPen(ground.lighter(118), 0))
         painter.drawLines(
             [QLineF(x, top, x, bottom) for x in columns] + [QLineF(left, y, right, y) for y in rows]
         )

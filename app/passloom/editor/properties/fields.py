@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QFocusEvent, QFontDatabase, QKeyEvent
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QColorDialog,
     QComboBox,
-    QFileDialog,
     QHeaderView,
     QLineEdit,
     QPlainTextEdit,
@@ -24,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from passloom.api.parameters import COMPONENTS, Param, Parameter
 from passloom.document import animation
+from passloom.editor import dialogs
 from passloom.editor.properties.number import NumberField
 from passloom.editor.widgets import icon_button, row, tooltip
 from passloom.ir.errors import GraphError
@@ -199,8 +199,8 @@ class FilePath(Line):
         patterns = " ".join(f"*{suffix}" for suffix in self.parameter.info.suffixes)
         filters = f"Supported files ({patterns});;" * bool(patterns) + "All files (*)"
         folder = str(Path(self.value).parent) if self.value else ""
-        if path := QFileDialog.getOpenFileName(self, "Choose a file", folder, filters)[0]:
-            self.edited.emit(path)
+        if path := dialogs.file_to_open(self, "Choose a file", folder, filters):
+            self.edited.emit(str(path))
 
 
 class _Page(QPlainTextEdit):
@@ -225,9 +225,6 @@ class Paragraphs(Field):
     def __init__(self, parameter: Parameter) -> None:
         super().__init__(parameter)
         self.page = _Page()
-        if parameter.kind == "code":
-            self.page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-            self.page.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.visit = object()
         self.page.textChanged.connect(self._commit)
         self.page.left.connect(self._end_visit)
@@ -243,16 +240,21 @@ class Paragraphs(Field):
     def _commit(self) -> None:
         self.edited.emit(self.page.toPlainText())
 
-    def take_over(self, other: "Paragraphs") -> None:
-        """Let typing go on here, where it stood in a field that this one replaces."""
-        cursor = self.page.textCursor()
-        cursor.setPosition(min(other.page.textCursor().position(), len(self.value)))
-        self.page.setTextCursor(cursor)
-        self.page.verticalScrollBar().setValue(other.page.verticalScrollBar().value())
-        self.page.setFocus()
-
     def _end_visit(self) -> None:
         self.visit = object()
+
+
+class CodeLink(Field):
+    """Code is edited in the code panel."""
+
+    def __init__(self, parameter: Parameter) -> None:
+        super().__init__(parameter)
+        self.button = QPushButton()
+        self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        row(self.button, on=self)
+
+    def show_value(self, value: Any) -> None:
+        self.button.setText(f"Edit ({len(value.splitlines())} lines)")
 
 
 class Corners(Field):
@@ -305,7 +307,7 @@ class Corners(Field):
 
 
 _FIELDS: dict[str, type[Field]] = {
-    "bool": Switch, "choice": Choice, "text": Line, "file": FilePath, "code": Paragraphs,
+    "bool": Switch, "choice": Choice, "text": Line, "file": FilePath, "code": CodeLink,
     "color": Colour, "profile": Corners,
 }  # fmt: skip
 

@@ -1,21 +1,22 @@
 """`Properties`: a page for the active node, for a note, or with nothing selected for the graph."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QSizePolicy, QToolButton, QWidget
 
 from passloom.api.parameters import COMPONENTS, Param, Parameter
-from passloom.document import animation, edits
-from passloom.document.animation import Key, Keyframes
+from passloom.document import animation, boundary, edits, keying
+from passloom.document.animation import Keyframes
 from passloom.document.model import Document
 from passloom.editor.feed import Feed
 from passloom.editor.playback import Playback
-from passloom.editor.properties.fields import Field, Line, Paragraphs, field_for
-from passloom.editor.widgets import icon_button, label, title_of, tooltip
+from passloom.editor.properties.fields import CodeLink, Field, Line, Paragraphs, field_for
+from passloom.editor.properties.marks import ExposeMark, KeyMark, Mark
+from passloom.editor.widgets import icon_button, label, row, title_of, tooltip
 from passloom.editor.workspace import Workspace
 from passloom.ir.errors import GraphError
 
@@ -28,6 +29,11 @@ _LENGTH = Parameter(
     "int",
     600,
     Param("Playback starts again after this.", 1, animation.MAX_FRAME, "frames", (1, 1800)),
+)
+
+_INSIDE = (
+    "Inside a group, Group Input and Group Output nodes are its sockets, and the arrow beside a "
+    "parameter shows it on the group. Esc leaves.\n"
 )
 
 
@@ -46,7 +52,6 @@ class Page(QWidget):
         self._grid.setHorizontalSpacing(4)
         self._grid.setVerticalSpacing(5)
         self._grid.setColumnMinimumWidth(0, 108)
-        self._grid.setColumnMinimumWidth(2, 22)
         self._grid.setColumnStretch(1, 1)
 
     def refresh(self) -> None:
@@ -73,6 +78,7 @@ class Page(QWidget):
         *,
         reset: Callable[[], object] | None = None,
         applies: Callable[[], bool] = lambda: True,
+        marks: Sequence[Mark] = (),
     ) -> None:
         parameter, top = field.parameter, self._grid.rowCount()
         unit = parameter.info.unit if parameter.kind in COMPONENTS else ""
@@ -89,53 +95,71 @@ class Page(QWidget):
         self.fields[parameter.name] = field
         button = icon_button("reset", "Reset to the default", reset) if reset else None
         if button:
-            button.setFixedSize(22, 22)
-            self._grid.addWidget(button, top + field.wide, 2, Qt.AlignmentFlag.AlignTop)
             self.resets[parameter.name] = button
+        tools = row(*filter(None, [button, *marks]), spacing=0)
+        for tool in tools.findChildren(QToolButton):
+            tool.setFixedSize(18, 22)
+            tool.setProperty("role", "mark")
+            policy = tool.sizePolicy()
+            policy.setRetainSizeWhenHidden(True)
+            tool.setSizePolicy(policy)
+        corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft
+        self._grid.addWidget(tools, top + field.wide, 2, corner)
 
         def update() -> None:
             value = read()
             field.show_value(value)
-            name.setVisible(applies())
-            field.setVisible(applies())
+            for widget in (name, field, tools):
+                widget.setVisible(applies())
             if button:
-                button.setVisible(applies() and value != parameter.default)
+                button.setVisible(value != parameter.default)
+            for mark in marks:
+                mark.refresh()
 
         self._updates.append(update)
 
 
-def _visit(field: Field) -> Hashable:
-    return field.visit if isinstance(field, Paragraphs) else None
-
-
 class NodePage(Page):
+    code_requested = Signal(str)
+
     def __init__(self, workspace: Workspace, playback: Playback, feed: Feed, id: str) -> None:
         super().__init__(workspace)
-        self._playback, self._id = playback, id
+        self._playback, self._id = playback, workspace.absolute(id)
+        self.keys: dict[str, KeyMark] = {}
+        self.exposes: dict[str, ExposeMark] = {}
         node = workspace.document.nodes[id]
         description = node.description
         self.add_text(description.title if description else node.type, "title")
         missing = "This node type is not installed. Its settings and wires are kept when you save."
         paragraphs = description.help.replace("`", "").split("\n\n") if description else [missing]
         self.add_text(paragraphs[0].replace("\n", " ") + "\n", "dim")
-        self.add_text(lambda: feed.errors.get(id, ""), "error")
+        self.add_text(lambda: feed.faults.errors.get(self._id, ""), "error")
+        self.add_text(lambda: feed.faults.warnings.get(self._id, ""), "warning")
         self.name = Line(_NAME)
         self.add_field(self.name, lambda: id, lambda new: workspace.rename(id, new.strip()))
         for parameter in description.parameters.values() if description else ():
-            field = field_for(parameter)
+            field, name = field_for(parameter), parameter.name
+            address = f"{self._id}.{name}"
+            if parameter.numeric:
+                self.keys[name] = KeyMark(workspace, playback, address)
+            if workspace.path and node.type not in boundary.TYPES:
+                self.exposes[name] = ExposeMark(workspace, address)
+            if isinstance(field, CodeLink):
+                field.button.clicked.connect(lambda _=False, n=name: self.code_requested.emit(n))
             self.add_field(
                 field,
                 partial(self._read, parameter),
-                partial(self._write, field),
-                reset=partial(self._set, parameter.name, parameter.default),
+                partial(self._write, address),
+                reset=partial(self._reset, address, parameter.default),
                 applies=partial(self._applies, parameter),
+                marks=[each[name] for each in (self.keys, self.exposes) if name in each],
             )
         self.add_text(
             "".join("\n" + each.replace("\n", " ") + "\n" for each in paragraphs[1:]), "dim"
         )
 
     def _held(self, name: str) -> Any:
-        return self.workspace.document.nodes[self._id].params.get(name)
+        return self.workspace.root.find(self._id).params.get(name)
 
     def _read(self, parameter: Parameter) -> Any:
         try:
@@ -143,21 +167,17 @@ class NodePage(Page):
         except GraphError:  # a node that adapts to its code keeps values that no longer fit
             return parameter.default
         if isinstance(value, Keyframes):
-            frame, fps = self._playback.frame, self.workspace.document.fps
+            frame, fps = self._playback.frame, self.workspace.root.fps
             return animation.value_at(parameter, value, frame, fps)
         return value
 
-    def _write(self, field: Field, value: Any) -> None:
-        if self._id not in self.workspace.document.nodes:
-            return
-        held = self._held(field.parameter.name)
-        if isinstance(held, Keyframes):
-            value = held.with_key(Key(self._playback.frame, value))
-        self._set(field.parameter.name, value, _visit(field))
+    def _write(self, address: str, value: Any) -> None:
+        frame = self._playback.frame
+        if self.workspace.find(self._id):
+            self.workspace.edit_root(lambda root: keying.with_value(root, address, frame, value))
 
-    def _set(self, name: str, value: Any, gesture: Hashable = None) -> None:
-        address = f"{self._id}.{name}"
-        self.workspace.edit(lambda document: edits.set_parameter(document, address, value), gesture)
+    def _reset(self, address: str, value: Any) -> None:
+        self.workspace.edit_root(lambda root: edits.set_parameter(root, address, value))
 
     def _applies(self, parameter: Parameter) -> bool:
         when = parameter.info.when
@@ -171,7 +191,7 @@ class NotePage(Page):
 
         def write(text: str) -> None:
             note = replace(workspace.document.notes[id], text=text)
-            workspace.edit(lambda document: edits.set_note(document, id, note), _visit(self.text))
+            workspace.edit(lambda document: edits.set_note(document, id, note), self.text.visit)
 
         self.add_text("Note", "title")
         self.add_text("Nodes that lie on a note move with it.", "dim")
@@ -183,6 +203,7 @@ class GraphPage(Page):
         super().__init__(workspace)
         self.add_text("Graph", "title")
         self.add_text("Select a node to edit its parameters.\n", "dim")
+        self.add_text(lambda: _INSIDE if workspace.path else "", "dim")
         self._bind(_OUTPUT, edits.set_output)
         self._bind(_FPS, lambda old, fps: edits.set_timing(old, _FPS.check(fps), old.length))
         self._bind(_LENGTH, lambda old, n: edits.set_timing(old, old.fps, _LENGTH.check(n)))
@@ -190,21 +211,23 @@ class GraphPage(Page):
     def _bind(self, parameter: Parameter, change: Callable[[Document, Any], Document]) -> None:
         self.add_field(
             field_for(parameter),
-            lambda: getattr(self.workspace.document, parameter.name),
-            lambda value: self.workspace.edit(lambda document: change(document, value)),
+            lambda: getattr(self.workspace.root, parameter.name),
+            lambda value: self.workspace.edit_root(lambda root: change(root, value)),
         )
 
 
 class Properties(QScrollArea):
+    #: The user wants to edit the active node's code parameter of this name.
+    code_requested = Signal(str)
+
     def __init__(self, workspace: Workspace, playback: Playback, feed: Feed) -> None:
         super().__init__(widgetResizable=True, minimumWidth=280)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self._workspace, self._playback, self._feed = workspace, playback, feed
         self._subject: object = None
-        self._node: str | None = None
         self.page: Page
-        for signal in (workspace.changed, workspace.selection_changed, feed.errors_changed):
+        for signal in (workspace.changed, workspace.selection_changed, feed.faults_changed):
             signal.connect(self._follow)
         playback.changed.connect(self._follow_frame)
         self._follow()
@@ -228,27 +251,18 @@ class Properties(QScrollArea):
         id, notes = workspace.active, workspace.selection.notes
         description = workspace.document.nodes[id].description if id else None
         subject = (id, description and dict(description.parameters)) if id else notes[-1:]
-        if subject == self._subject:
+        if (workspace.path, subject) == self._subject:
             self.page.refresh()
             return
-        # Code can change its node's parameters while it is being typed.
-        typing = self._paragraphs_in_use() if id and id == self._node else None
-        visit = typing.visit if typing else None
-        self._subject, self._node = subject, id
+        self._subject = workspace.path, subject
         if old := self.takeWidget():
             # The edit that ends a page may come from one of its own fields.
             old.setParent(self)
             old.deleteLater()
         if id:
             self.page = NodePage(workspace, self._playback, self._feed, id)
+            self.page.code_requested.connect(self.code_requested)
         else:
             self.page = NotePage(workspace, notes[-1]) if notes else GraphPage(workspace)
         self.setWidget(self.page)
         self.page.refresh()
-        if typing and isinstance(heir := self.page.fields.get(typing.parameter.name), Paragraphs):
-            heir.take_over(typing)
-            heir.visit = visit
-
-    def _paragraphs_in_use(self) -> Paragraphs | None:
-        fields = (field for field in self.page.fields.values() if isinstance(field, Paragraphs))
-        return next((field for field in fields if field.page.hasFocus()), None)

@@ -1,4 +1,4 @@
-"""How fluid the editor is. Run it on a display: `xvfb-run python tests/editor/benchmark.py`."""
+"""How fluid the editor is. Run it on a display: `xvfb-run python tests/benchmarks/editor.py`."""
 
 import gc
 import sys

@@ -1,0 +1,228 @@
+"""`CodePanel`: a tab for each text behind the active node."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
+
+from passloom.compiler.editable import as_shader_node
+from passloom.document import edits
+from passloom.document.model import Document
+from passloom.editor import theme
+from passloom.editor.background import Background
+from passloom.editor.code.page import CodePage
+from passloom.editor.code.sheets import Drafts, Sheet, marks, sheets_of, written_by_user
+from passloom.editor.feed import Feed
+from passloom.editor.playback import Playback
+from passloom.editor.widgets import (
+    column,
+    label,
+    row,
+    text_button,
+    timer,
+    tooltip,
+    without_mnemonics,
+)
+from passloom.editor.workspace import Workspace
+from passloom.ir.errors import PassloomError
+
+#: A pause in typing of this length compiles inline code.
+_PAUSE_MS = 350
+
+
+class CodePanel(QWidget):
+    def __init__(
+        self, workspace: Workspace, playback: Playback, feed: Feed, drafts: Drafts
+    ) -> None:
+        super().__init__()
+        self._workspace, self._playback, self._feed, self._drafts = (
+            workspace,
+            playback,
+            feed,
+            drafts,
+        )
+        self.sheets: list[Sheet] = []
+        #: The node that the sheets belong to, and the sheet on the page.
+        self._id = ""
+        self._sheet: Sheet | None = None
+        self._wish = ""
+        self._watching = self._filling = False
+        self._visit = object()
+        self._reader = Background(self, self._receive)
+        self._converter = Background(self, self._replace_node)
+        self._pause = timer(self, _PAUSE_MS, self._commit, once=True)
+        self.tabs = QTabBar(expanding=False, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.page = CodePage()
+        self.convert = text_button("Turn into Shader Node", self._convert)
+        self.save = text_button(
+            "Save File", self._save, "Write the file, and draw with it (Ctrl+S)"
+        )
+        self.error = text_button("Show", self._show_error, "Go to the first error")
+        self.note = label(role="dim", wrap=True)
+        self.note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.note.setMinimumWidth(1)
+        foot = row(self.note, self.error, self.save, self.convert, margins=(10, 5))
+        column(self.tabs, self.page, foot, stretch=self.page, on=self)
+        self.tabs.currentChanged.connect(self._turn_page)
+        self.page.textChanged.connect(self._note_typing)
+        self.page.left.connect(self._end_visit)
+        self.page.save_requested.connect(self._save)
+        workspace.selection_changed.connect(self._read)
+        workspace.changed.connect(self._read)
+        workspace.drag_changed.connect(self._read)
+        feed.faults_changed.connect(self._follow_state)
+        self._turn_page()
+
+    @property
+    def busy(self) -> bool:
+        return self._reader.busy or self._converter.busy or self._pause.isActive()
+
+    def shut(self) -> None:
+        self._reader.close()
+        self._converter.close()
+
+    def watch(self, watching: bool) -> None:
+        self._watching = watching
+        self._read()
+
+    def open(self, parameter: str) -> None:
+        """Turn to the active node's code of that name, ready to type."""
+        self._wish = parameter
+        self.page.setFocus()
+        self._read()
+
+    def _read(self) -> None:
+        workspace, frame = self._workspace, self._playback.frame
+        if not self._watching or workspace.dragging:
+            return
+        # A node's code stays while the user clicks on empty canvas.
+        id, root = workspace.absolute(workspace.active or "") or self._id, workspace.root
+        node = workspace.find(id) if id else None
+        if node is None or node.group:
+            self._reader.run(lambda: ("", []))
+        else:
+            self._reader.run(lambda: (id, sheets_of(root, id, frame)))
+
+    def _receive(self, found: tuple[str, list[Sheet]]) -> None:
+        id, sheets = found
+        if self._reader.busy:
+            return
+        if id != self._id:
+            self._commit()
+            self._sheet = None
+        titles = [sheet.title for sheet in sheets]
+        wish = self._wish or (self._sheet.title if self._sheet else "")
+        self._id, self._wish, rebuild, self.sheets = id, "", sheets != self.sheets, sheets
+        self.tabs.blockSignals(True)
+        while rebuild and self.tabs.count():
+            self.tabs.removeTab(0)
+        for sheet in sheets if rebuild else ():
+            self.tabs.setTabToolTip(self.tabs.addTab(""), tooltip(str(sheet.path or "")))
+        self.tabs.setCurrentIndex(titles.index(wish) if wish in titles else 0)
+        self.tabs.blockSignals(False)
+        self._turn_page()
+
+    def _turn_page(self) -> None:
+        index = self.tabs.currentIndex()
+        sheet = self.sheets[index] if 0 <= index < len(self.sheets) else None
+        text = sheet.text if sheet else ""
+        text = self._drafts.texts.get(sheet.path, text) if sheet and sheet.path else text
+        if sheet != self._sheet:
+            self._commit()
+        self._filling = True
+        if sheet != self._sheet or sheet is None:
+            self.page.setPlainText(text)
+        elif text != self.page.toPlainText() and not self._pause.isActive():
+            self.page.replace_text(text)
+        self._filling, self._sheet = False, sheet
+        self.page.setReadOnly(not (sheet and sheet.editable))
+        self.page.saves = bool(sheet and sheet.path)
+        self._follow_state()
+
+    def _note_typing(self) -> None:
+        if self._filling or self._sheet is None:
+            return
+        if path := self._sheet.path:
+            self._drafts.texts[path] = self.page.toPlainText()
+            if self._drafts.texts[path] == self._sheet.text:
+                del self._drafts.texts[path]
+            self._follow_state()
+        elif self._sheet.parameter:
+            self._pause.start()
+
+    def _commit(self) -> None:
+        typed = self.page.document().isModified()
+        self._pause.stop()
+        self.page.document().setModified(False)
+        if typed and self._sheet and self._sheet.parameter and self._workspace.find(self._id):
+            address, text = f"{self._id}.{self._sheet.parameter}", self.page.toPlainText()
+            change = partial(edits.set_parameter, address=address, value=text)
+            self._workspace.edit_root(change, self._visit)
+
+    def _end_visit(self) -> None:
+        """All typing of one visit is one undo step."""
+        self._commit()
+        self._visit = object()
+
+    def _save(self) -> None:
+        if self._sheet and (path := self._sheet.path) and path in self._drafts.texts:
+            try:
+                self._drafts.save(path)
+            except PassloomError as error:
+                self._workspace.refuse(f"not saved. {error}")
+            else:
+                self._workspace.files_changed()
+
+    def _convert(self) -> None:
+        root, id, frame = self._workspace.root, self._id, self._playback.frame
+
+        def work() -> tuple[Document, Document | str]:
+            try:
+                return root, as_shader_node(root, id, frame)
+            except PassloomError as error:
+                return root, f"cannot convert {error}"
+
+        self._converter.run(work)
+
+    def _replace_node(self, result: tuple[Document, Document | str]) -> None:
+        before, after = result
+        if isinstance(after, str):
+            self._workspace.refuse(after)
+        elif before is self._workspace.root:
+            self._workspace.graph.commit(after)
+
+    def _marks(self) -> list[dict[int, str]]:
+        node = self._workspace.find(self._id) if self._id else None
+        failing = self._feed.faults.failing
+        return [marks(sheet, self._id, node.type, failing) if node else {} for sheet in self.sheets]
+
+    def _show_error(self) -> None:
+        index, found = next(each for each in enumerate(self._marks()) if each[1])
+        self.tabs.setCurrentIndex(index)
+        self.page.go_to(next(iter(found)))
+
+    def _follow_state(self) -> None:
+        sheet, marked, drafts = self._sheet, self._marks(), self._drafts.texts
+        for index, each in enumerate(self.sheets):
+            text = without_mnemonics(each.title) + " •" * (each.path in drafts)
+            self.tabs.setTabText(index, text + " (error)" * bool(marked[index]))
+            self.tabs.setTabTextColor(index, QColor(theme.ERROR) if marked[index] else QColor())
+        self.page.mark(marked[self.sheets.index(sheet)] if sheet in self.sheets else {})
+        node = self._workspace.find(self._id) if self._id else None
+        built_in = bool(sheet and node and not written_by_user(node))
+        self.convert.setVisible(built_in)
+        self.save.setVisible(bool(sheet and sheet.path))
+        self.save.setEnabled(bool(sheet and sheet.path in drafts))
+        self.error.setVisible(any(marked))
+        error = self._feed.faults.reason(self._id) if node else ""
+        lines = [f"Line {line}: {message}" for line, message in self.page.marks.items()]
+        if sheet is None:
+            plain = f"{self._id} has no GLSL to show." if node else "Select a node to see its GLSL."
+        else:
+            plain = f"{self._id}: " + ("edits apply as you type" if sheet.parameter else "")
+            plain += (
+                "edits apply when you save" if sheet.path else "read-only" * (not sheet.editable)
+            )
+        self.note.setText("\n".join(lines) or error[:400] or plain)
+        self.note.setStyleSheet(f"color: {theme.ERROR}" if lines or error else "")

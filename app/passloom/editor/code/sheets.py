@@ -1,0 +1,110 @@
+"""The texts behind a node, and the lines that errors point at. It runs off the UI thread."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from passloom.api.builder import Shader
+from passloom.api.data import GLSL
+from passloom.api.glsl import SUFFIXES, read_glsl
+from passloom.api.includes import assemble
+from passloom.compiler.editable import glsl_of
+from passloom.document.model import Document, Node
+from passloom.files import FileError
+from passloom.files.atomic import replacing
+from passloom.ir.errors import PassloomError
+
+_PLACE = re.compile(r"^(.+?), line (\d+): (.*)$", re.M)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Code in a node's `parameter`, a user's file at `path`, or else text that is only read."""
+
+    title: str
+    text: str = field(compare=False)
+    parameter: str = ""
+    path: Path | None = None
+
+    @property
+    def editable(self) -> bool:
+        return bool(self.parameter or self.path)
+
+
+class Drafts:
+    """Edits of shader files that are not saved yet."""
+
+    def __init__(self) -> None:
+        self.texts: dict[Path, str] = {}
+
+    def save(self, path: Path) -> None:
+        try:
+            with replacing(path) as temporary:
+                temporary.write_text(self.texts[path], encoding="utf-8")
+        except FileError as error:
+            raise PassloomError(str(error)) from None
+        del self.texts[path]
+
+    def save_all(self) -> None:
+        for path in list(self.texts):
+            self.save(path)
+
+
+def written_by_user(node: Node) -> dict[str, Shader]:
+    """The node's own code by parameter. A file in `..._path` stands in for `..._code`."""
+    parameters = node.description.parameters if node.description else {}
+    shaders = {}
+    for name, parameter in parameters.items():
+        value = node.params[name]
+        if parameter.kind == "code" and not node.params.get(name.replace("code", "path")):
+            shaders[name] = Shader(Path(node.params.get("folder", ""), name), text=value)
+        elif parameter.kind == "file" and value and set(parameter.info.suffixes) & set(SUFFIXES):
+            shaders[name] = Shader(value)
+    return shaders
+
+
+def sheets_of(root: Document, id: str, frame: int) -> list[Sheet]:
+    """The user's code and its includes; or, for a node without any, the shaders that it runs."""
+    if shaders := written_by_user(root.find(id)):
+        own = [Sheet(n, s.text, parameter=n) for n, s in shaders.items() if s.text is not None]
+        files = (sheet for shader in shaders.values() for sheet in _files(shader))
+        return list(dict.fromkeys([*own, *files]))
+    with suppress(PassloomError):
+        return [Sheet(each.file, each.text) for each in glsl_of(root, id, frame)]
+    return []
+
+
+def _files(shader: Shader) -> Iterator[Sheet]:
+    texts: dict[Path, str] = {}
+
+    def load(reader: Callable[[Path], str], path: Path) -> str:
+        if not path.is_file():
+            raise PassloomError(f"{path}: no such file")
+        texts[path] = reader(path)
+        return texts[path]
+
+    library: list[str] = []
+    # A broken include is the node's error to report. What could be read is still shown.
+    with suppress(PassloomError, OSError):
+        names = dict.fromkeys(chunk.file for chunk in assemble(shader, load).chunks)
+        library = [name for name in names if not Path(name).is_absolute()]
+    yield from (Sheet(path.name, text, path=path) for path, text in texts.items())
+    yield from (Sheet(name, read_glsl(GLSL / name)) for name in library if (GLSL / name).is_file())
+
+
+def marks(sheet: Sheet, id: str, type: str, errors: Mapping[str, str]) -> dict[int, str]:
+    """Messages by line number. Code that other nodes include fails on those, under its name."""
+    found: dict[int, str] = {}
+    for culprit, text in errors.items():
+        for place, line, message in _PLACE.findall(text):
+            if sheet.parameter:
+                name = Path(place).name
+                own = name == sheet.parameter and culprit == id
+                here = own or place.endswith(f"code of {id}") or type.endswith(f"_{name}")
+            else:
+                here = place == str(sheet.path or sheet.title)
+            if here:
+                found.setdefault(int(line), message)
+    return found

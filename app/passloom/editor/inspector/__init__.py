@@ -1,0 +1,8 @@
+"""Looking closely at an output: its pixels, its numbers, and how it differs from another."""
+
+from passloom.editor.inspector.inspection import Inspection
+from passloom.editor.inspector.panel import Inspector
+from passloom.editor.inspector.pixel_view import PixelView
+from passloom.editor.inspector.table import Table
+
+__all__ = ["Inspection", "Inspector", "PixelView", "Table"]

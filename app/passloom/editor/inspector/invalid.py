@@ -1,0 +1,92 @@
+"""Finding the first node behind the picture whose values are NaN or infinite."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import QObject
+
+from passloom.document.flattening import resolved
+from passloom.document.model import Document
+from passloom.document.wiring import node_of
+from passloom.editor.background import Background
+from passloom.editor.feed import Feed
+from passloom.editor.inspector.analysis import count_invalid
+from passloom.editor.playback import Playback
+from passloom.editor.workspace import Workspace
+from passloom.ir.errors import quote
+
+#: Outputs that are read at once, which bounds the memory.
+_BATCH = 6
+
+
+def _suspects(flat: Document, id: str) -> list[str]:
+    """All outputs behind a node, each after those that it is made of."""
+    addresses = []
+    for each in flat.upstream(flat.upstream([id], delayed=True)):
+        description = flat.nodes[each].description
+        # A node with a delayed input only hands on what another made a frame ago.
+        if description and not any(port.delayed for port in description.inputs.values()):
+            addresses += [each, *(f"{each}.{name}" for name in list(description.outputs)[1:])]
+    return addresses
+
+
+def _first_invalid(contents: Mapping[str, Any]) -> tuple[str, int]:
+    counts = ((address, count_invalid(content)) for address, content in contents.items())
+    return next((each for each in counts if each[1]), ("", 0))
+
+
+class InvalidSearch(QObject):
+    def __init__(self, workspace: Workspace, playback: Playback, feed: Feed) -> None:
+        super().__init__(workspace)
+        #: The addresses that the next request is to read.
+        self.batch: list[str] = []
+        self._workspace, self._playback, self._feed = workspace, playback, feed
+        self._waiting: list[str] | None = None
+        self._worker = Background(self, self._conclude)
+        feed.picture_changed.connect(self._examine)
+        workspace.changed.connect(self._stop)
+
+    @property
+    def busy(self) -> bool:
+        return self._waiting is not None
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def start(self) -> None:
+        root, viewed = self._workspace.root, self._workspace.viewed
+        if address := viewed and resolved(root, viewed):
+            self._playback.play(False)
+            self._waiting = _suspects(root.flat, node_of(address))
+            self._conclude(("", 0))
+
+    def _stop(self) -> None:
+        self.batch, self._waiting = [], None
+
+    def _examine(self) -> None:
+        shown = self._feed.shown
+        if not self.batch or (shown and shown.pending):
+            return
+        if shown is None or shown.picture is None:
+            self._stop()
+            self._workspace.refuse("the search needs an output that can be drawn")
+        elif shown.also.keys() >= set(self.batch):
+            contents, self.batch = {each: shown.also[each] for each in self.batch}, []
+            self._worker.run(lambda: _first_invalid(contents))
+
+    def _conclude(self, found: tuple[str, int]) -> None:
+        (address, count), workspace = found, self._workspace
+        if self._waiting is None:
+            return
+        if address:
+            self._stop()
+            workspace.reveal(node_of(address))
+            workspace.view(address)
+            text = f"{quote(address)} is the first with NaN or infinity, in {count:,} values"
+            workspace.said.emit(text, True)
+        elif self._waiting:
+            self.batch, self._waiting = self._waiting[:_BATCH], self._waiting[_BATCH:]
+            self._feed.refresh()
+        else:
+            self._stop()
+            workspace.said.emit("No NaN or infinity behind this output on this frame", False)

@@ -1,0 +1,64 @@
+"""The small buttons beside a parameter that key it, and that show it on its group."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QToolButton
+
+from passloom.document import grouping, keying
+from passloom.document.animation import Keyframes
+from passloom.editor import theme
+from passloom.editor.icons import icon
+from passloom.editor.playback import Playback
+from passloom.editor.timeline import pop_up_key_menu
+from passloom.editor.workspace import Workspace
+
+_IDLE = "#6a6f79"
+
+
+class Mark(QToolButton):
+    def __init__(self, workspace: Workspace, address: str, tip: str) -> None:
+        super().__init__(toolTip=tip, accessibleName=tip)
+        self.workspace, self.address = workspace, address
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def refresh(self) -> None: ...
+
+
+class KeyMark(Mark):
+    def __init__(self, workspace: Workspace, playback: Playback, address: str) -> None:
+        super().__init__(workspace, address, "Set or remove a key. Right-click for its ease")
+        self._playback = playback
+        self.clicked.connect(self._toggle)
+
+    @property
+    def _on_key(self) -> bool:
+        return keying.key_at(self.workspace.root, self.address, self._playback.frame) is not None
+
+    def refresh(self) -> None:
+        keyed = isinstance(keying.held(self.workspace.root, self.address), Keyframes)
+        self.setIcon(icon("key" if self._on_key else "no_key", theme.KEY if keyed else _IDLE))
+
+    def _toggle(self) -> None:
+        change = keying.without_key if self._on_key else keying.with_key
+        self.workspace.edit_root(lambda root: change(root, self.address, self._playback.frame))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        pop_up_key_menu(self, event.globalPos(), self.workspace, self.address, self._playback.frame)
+
+
+class ExposeMark(Mark):
+    def __init__(self, workspace: Workspace, address: str) -> None:
+        super().__init__(workspace, address, "Show this parameter on the group")
+        self.clicked.connect(self._toggle)
+
+    @property
+    def _exposed(self) -> bool:
+        path, _, local = self.address.rpartition("/")
+        return local in self.workspace.root.group(path).parameters.values()
+
+    def refresh(self) -> None:
+        self.setIcon(icon("expose", theme.ACCENT if self._exposed else _IDLE))
+
+    def _toggle(self) -> None:
+        change = grouping.concealed if self._exposed else grouping.exposed
+        self.workspace.edit_root(lambda root: change(root, self.address))

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+
+from editor.driver import tidy
+from scenes import build, camera_rays
+
+
+@pytest.fixture
+def stage(launch):
+    graph = build(
+        "backdrop",
+        camera=("camera",),
+        sky=("environment",),
+        backdrop=("backdrop", {}, {"camera": "camera", "environment": "sky"}),
+        ball=("sdf_sphere", {"position": (0, 0.3, 0)}),
+        sun=("sun",),
+        tank=("pbf_solver",),
+    )
+    editor = launch(tidy(graph))
+    editor.window.viewport.setFixedSize(320, 180)
+    editor.settle()
+    return editor
+
+
+def drag(editor, id, names, axis, by):
+    editor.click(editor.header(id))
+    handles = editor.window.viewport.handles()
+    grip = next(each for each in handles.grips if (each.names, each.axis) == (names, axis))
+    start = handles.line(grip).p2().toPoint()
+    editor.drag(start, start + by, on=editor.window.viewport)
+    assert not editor.window.viewport.grab().isNull()
+    return editor.document.nodes[id].params, start + by
+
+
+def test_a_shape_stays_under_the_pointer_and_a_drag_is_one_undo_step(stage):
+    before = stage.document
+    params, end = drag(stage, "ball", ("position",), None, QPoint(60, -30))
+    camera = stage.document.nodes["camera"].params
+    ray = camera_rays(camera["position"], camera["target"], 40, (320, 180))[end.y(), end.x()]
+    toward = np.subtract(params["position"], camera["position"])
+    assert np.allclose(toward / np.linalg.norm(toward), ray / np.linalg.norm(ray), atol=5e-3)
+    stage.press("Ctrl+Z")
+    assert stage.document is before
+    x, y, z = drag(stage, "ball", ("position",), 1, QPoint(25, 40))[0]["position"]
+    assert (x, z) == (0, 0) and y < 0.3
+
+
+def test_a_sun_turns_and_a_tank_moves_and_cannot_be_turned_inside_out(stage):
+    old = {id: node.params for id, node in stage.document.nodes.items()}
+    new = drag(stage, "sun", ("direction",), None, QPoint(-20, 50))[0]["direction"]
+    assert new[1] < old["sun"]["direction"][1]
+    assert np.linalg.norm(new) == pytest.approx(np.linalg.norm(old["sun"]["direction"]), abs=1e-3)
+    tank = drag(stage, "tank", ("box_min", "box_max"), 0, QPoint(20, 0))[0]
+    shifts = [np.subtract(tank[name], old["tank"][name]) for name in ("box_min", "box_max")]
+    assert np.allclose(*shifts, atol=1e-4) and shifts[0][0] > 0
+    tank = drag(stage, "tank", ("box_max",), 1, QPoint(0, 400))[0]
+    assert 0 < tank["box_max"][1] - tank["box_min"][1] < 0.1
+    assert stage.document.nodes["camera"].params == old["camera"]
