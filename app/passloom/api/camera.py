@@ -34,8 +34,8 @@ class View:
         cls, bounds: Bounds, aspect: float, fov: float = 30.0, toward_eye: Vec3 = (0.55, 0.45, 1.0)
     ) -> "View":
         """The nearest view from the given side that shows the whole box."""
-        low, high = glm.dvec3(bounds[0]), glm.dvec3(bounds[1])
-        centre, back = (low + high) / 2, glm.normalize(glm.dvec3(toward_eye))
+        low, high = glm.dvec3(*bounds[0]), glm.dvec3(*bounds[1])
+        centre, back = (low + high) / 2, glm.normalize(glm.dvec3(*toward_eye))
         unit = cls(_plain(back), (0.0, 0.0, 0.0), fov, aspect)
         half = (high - low) / 2
         distance = 0.0
@@ -52,8 +52,8 @@ class View:
 
     @cached_property
     def view_from_world(self) -> glm.mat4x4:
-        # In doubles first: PyGLM's lookAt rounds to floats, which far from the origin lose the way.
-        x, y, z = glm.normalize(glm.dvec3(self.target) - glm.dvec3(self.position))
+        # In doubles, or the way is lost far from the origin. PyGLM reads a tuple as floats.
+        x, y, z = glm.normalize(glm.dvec3(*self.target) - glm.dvec3(*self.position))
         # Straight up or down, +Y cannot say which way is up in the picture.
         up = glm.vec3(0, 1, 0) if math.hypot(x, z) > 1e-6 else glm.vec3(0, 0, -1)
         return glm.translate(

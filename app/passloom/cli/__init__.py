@@ -1,5 +1,6 @@
 """The `passloom` command. A command's module is imported only when it runs, so help is instant."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ from passloom.ir.errors import NodeError, PassloomError
 
 def main(words: Sequence[str] | None = None) -> int:
     arguments = parse(sys.argv[1:] if words is None else words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a console that lacks "°" or a name
     try:
         status: int = getattr(import_module(f"passloom.cli.{arguments.module}"), arguments.command)(
             arguments

@@ -203,7 +203,7 @@ def set_output(document: Document, address: str) -> Document:
 
 def set_timing(document: Document, fps: float, length: int) -> Document:
     validation.check_timing(fps, length)
-    return replace(document, fps=fps, length=length)
+    return replace(document, fps=fps, length=int(length))
 
 
 def set_note(document: Document, id: str, note: Note | None) -> Document:

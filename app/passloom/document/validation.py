@@ -42,7 +42,7 @@ def check_pair(name: str, value: Any) -> tuple[float, float]:
 def check_timing(fps: Any, length: Any) -> None:
     if type(fps) not in (int, float) or not 1 <= fps <= 1000 or math.isnan(fps):
         raise GraphError(f"fps must be a number from 1 to 1000, not {quote(fps)}")
-    if type(length) is not int or not 1 <= length <= animation.MAX_FRAME:
+    if type(length) not in (int, float) or not 1 <= length <= animation.MAX_FRAME or length % 1:
         raise GraphError(f"length must be a number of frames from 1 up, not {quote(length)}")
 
 
