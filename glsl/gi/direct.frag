@@ -7,7 +7,7 @@ out vec4 result;
 uniform sampler2D skylight, albedos, emissions;
 // These hold SAMPLES tables, one above the other.
 uniform sampler2D samples, normals, shadows0, shadows1, shadows2, shadows3;
-uniform float sky_strength;
+uniform float sky_strength, bounce_strength;
 #if LIGHTS
 uniform Light lights[LIGHTS];  // the first SHADOWED have a channel each in the shadow textures
 #endif
@@ -30,5 +30,5 @@ void main() {
     }
 #endif
     vec3 own_light = sky_strength * own(skylight, gl_FragCoord).rgb + own(emissions, gl_FragCoord).rgb;
-    result = vec4(own_light + reflectance(own(albedos, gl_FragCoord).rgb) * irradiance, 1);
+    result = vec4(own_light + reflectance(own(albedos, gl_FragCoord).rgb, bounce_strength) * irradiance, 1);
 }

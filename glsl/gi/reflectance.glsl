@@ -1,6 +1,4 @@
 #include "lib/maths.glsl"
 
-uniform float bounce_strength;
-
 // Radiance for each unit of irradiance. No strength makes a surface give back more than it gets.
-vec3 reflectance(vec3 albedo) { return min(albedo * bounce_strength, 1.0) / PI; }
+vec3 reflectance(vec3 albedo, float strength) { return min(albedo * strength, 1.0) / PI; }

@@ -64,7 +64,7 @@ def probe_relight(
     ] = "converged",
     rounds: Annotated[
         int, Param("Bounces that are followed. From 5 on, all the rest are estimated.", 0, 64)
-    ] = 6,
+    ] = 10,
     denoise: Annotated[
         int, Param("Times to average neighbouring probes that differ only by noise.", 0, 4)
     ] = 2,
@@ -98,7 +98,8 @@ def probe_relight(
             history.append(bounce(gathered(history[-1] if history else None, stride)))
         if rounds < _SERIES_ROUNDS:
             return history[-1] if history else None
-        return g.map("gi/series.glsl", history[-_SERIES_ROUNDS::2], format=_FORMAT)
+        terms = [*history[-_SERIES_ROUNDS::2], baked.albedos]
+        return g.map("gi/series.glsl", terms, {"bounce_strength": bounce_strength}, format=_FORMAT)
 
     volume = gathered(earlier if earlier and g.frame else converged(), 1)
     if earlier:

@@ -132,3 +132,13 @@ def test_the_light_is_the_same_at_any_scale(tmp_path):
         pictures.append(read(graph))
     for scaled in pictures[1:]:
         assert abs(scaled - pictures[0]).mean() < 0.01 * pictures[0].mean()
+
+
+def test_light_that_comes_through_a_second_room_has_converged(tmp_path):
+    partition = rooms.box((0, 0, -2), (0.05, 2.6, 1))
+    parts = [*rooms.room(0.1, (0.9, -1.5, 2.1, 0)), partition]
+    graph = rooms.lit_model(tmp_path, parts, {"camera.target": (-1, 1, -2), "grid.probes": 512})
+    with passloom.Renderer(graph, (32, 24)) as renderer:
+        usual = renderer.read()[..., :3]
+        graph.set("relight.rounds", 40)
+        assert usual.mean() == pytest.approx(renderer.read()[..., :3].mean(), rel=0.05)

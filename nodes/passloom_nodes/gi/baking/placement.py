@@ -32,9 +32,8 @@ def buried(sight: Sight, lattice: Lattice) -> np.ndarray:
     offsets = (_thinned(sight.ways) * travel[..., None])[in_mesh]
     widths = np.ptp(offsets @ normals[in_mesh].swapaxes(1, 2), axis=1)
     volumes = 4 / 3 * np.pi * (travel[in_mesh] ** 3).mean(axis=1)
-    small = (volumes < _BULKIEST * np.prod(np.subtract(lattice.core, 1))) & (
-        backs[in_mesh].mean(axis=1) > 0.9
-    )
+    cells = np.prod(np.subtract(lattice.core, 1))
+    small = (volumes < _BULKIEST * cells) & (backs[in_mesh].mean(axis=1) > 0.9)
     in_mesh[in_mesh] = (widths.min(axis=1) < _THICKEST) | small
     return in_mesh | (backs == SOLID).any(axis=1)
 
