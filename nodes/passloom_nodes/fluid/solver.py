@@ -19,6 +19,8 @@ from passloom_nodes.scene.geometry import Scene, together
 class Fluid(Cloud):
     """A solver's whole state. The particles that it started with come first, then the jets'."""
 
+    #: The pressures that the particles remember, as in `pbf.State`.
+    loads: np.ndarray
     started_with: int = 0
     #: How far each jet's stream has moved since its last layer of particles, in spacings.
     progress: tuple[float, ...] = ()
@@ -28,7 +30,8 @@ def _start(clouds: Sequence[Cloud], solid: Solid | None, spacing: float) -> Flui
     """A source that overlaps a collider fills only the space around it."""
     cloud = joined(clouds)
     free = solid.distances_at(cloud.positions) > 0.25 * spacing if solid else np.s_[:]
-    return Fluid(cloud.positions[free], cloud.velocities[free], len(cloud.positions[free]))
+    positions, velocities = cloud.positions[free], cloud.velocities[free]
+    return Fluid(positions, velocities, np.zeros((len(positions), 2), np.float32), len(positions))
 
 
 class _Nozzles:
@@ -74,13 +77,16 @@ def _solve(
     collider = pbf.Collider(solid.grid.origin, solid.grid.cell, solid.distances) if solid else None
     setup = pbf.Settings(**settings, collider=collider)
     nozzles = _Nozzles(jets, before, setup.spacing, (frame - 1) / fps, 1 / fps / setup.substeps)
-    state = pbf.State(before.positions, before.velocities)
+    state = pbf.State(before.positions, before.velocities, before.loads)
     state = pbf.advance(state, setup, 1 / fps, nozzles if jets else None)
-    positions, velocities, first = state.positions, state.velocities, before.started_with
+    positions, velocities, loads = state.positions, state.velocities, state.loads
+    first = before.started_with
     if (excess := len(positions) - first - most_from_jets) > 0:
         oldest = np.s_[first : first + excess]
-        positions, velocities = np.delete(positions, oldest, 0), np.delete(velocities, oldest, 0)
-    return Fluid(positions, velocities, first, tuple(nozzles.progress))
+        positions, velocities, loads = (
+            np.delete(rows, oldest, 0) for rows in (positions, velocities, loads)
+        )
+    return Fluid(positions, velocities, loads, first, tuple(nozzles.progress))
 
 
 @node("pbf_solver", title="PBF Solver")

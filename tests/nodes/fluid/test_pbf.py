@@ -55,6 +55,13 @@ def test_one_particle_falls_freely():
     np.testing.assert_allclose(state.positions, [[1.125, 1.5 - 9.81 / 32, 1]], atol=6e-3)
 
 
+def test_very_short_steps_keep_a_fall_true():
+    state = simulate(
+        State.start([1, 1.5, 1]), tank((100, 100, 100), substeps=16, iterations=16), 15
+    )
+    np.testing.assert_allclose(state.positions, [[1, 1.5 - 9.81 / 32, 1]], atol=0.01)
+
+
 def test_the_starting_lattice_is_at_rest_density_also_along_walls():
     start = State.start(lattice((8, 8, 8)))
     settings = tank((8, 8, 8), gravity=WEIGHTLESS, artificial_pressure=0)
@@ -82,6 +89,34 @@ def test_a_pool_keeps_its_volume_and_comes_to_rest(spacing):
     state = simulate(start, tank((12, 16, 12), spacing), frames)
     assert state.positions[:, 1].mean() == pytest.approx(4 * spacing, rel=0.03)
     assert rms_speed(state) < 0.03 * np.sqrt(9.81 * 8 * spacing)
+
+
+@pytest.mark.parametrize(("fps", "steps"), [(60, {}), (24, {}), (60, {"iterations": 4})])
+def test_a_pool_fifty_deep_keeps_its_volume_and_comes_to_rest(fps, steps):
+    state, settings = State.start(lattice((7, 50, 7))), tank((7, 80, 7), **steps)
+    for _ in range(4 * fps):
+        state = advance(state, settings, 1 / fps)
+    assert state.positions[:, 1].mean() == pytest.approx(25 * SPACING, rel=0.03)
+    assert rms_speed(state) < 0.01 * np.sqrt(9.81 * 50 * SPACING)
+
+
+def test_a_pool_whose_weight_is_taken_away_forgets_its_load():
+    settings = tank((7, 400, 7))
+    loaded = simulate(State.start(lattice((7, 30, 7))), settings, 120)
+    freed = simulate(loaded, replace(settings, gravity=WEIGHTLESS), 60)
+    assert (freed.loads.mean(axis=0) < 0.5 * loaded.loads.mean(axis=0)).all()
+    assert rms_speed(freed) < 0.2 * np.sqrt(9.81 * 30 * SPACING)
+
+
+def test_a_dam_break_loses_its_energy_steadily_but_not_at_once():
+    state, settings = State.start(lattice((20, 20, 6))), tank((60, 60, 6))
+    energies = []
+    for _ in range(12):
+        speeds = (state.velocities**2).sum(axis=1)
+        energies.append(np.mean(9.81 * state.positions[:, 1] + speeds / 2))
+        state = simulate(state, settings, 6)
+    assert (np.diff(energies) < 0.01 * energies[0]).all()
+    assert energies[3] > 0.8 * energies[0]
 
 
 @pytest.mark.parametrize(("width", "across"), [(0.4, 20), (1.0, 16)])
@@ -130,9 +165,11 @@ def test_the_same_bits_for_any_thread_count_and_from_a_checkpoint(monkeypatch):
     for threads in 1, 3, 7:
         monkeypatch.setattr(solver, "get_num_threads", lambda threads=threads: threads)
         middle = simulate(start, settings, 3)
-        state = simulate(State.start(middle.positions, middle.velocities), settings, 5)
+        copy = State(middle.positions.copy(), middle.velocities.copy(), middle.loads.copy())
+        state = simulate(copy, settings, 5)
         assert state.positions.tobytes() == expected.positions.tobytes()
         assert state.velocities.tobytes() == expected.velocities.tobytes()
+        assert state.loads.tobytes() == expected.loads.tobytes()
 
 
 def test_viscosity_calms_a_drop_and_keeps_its_momentum():
@@ -172,6 +209,13 @@ def test_a_pool_on_a_collider_stands_as_high_as_on_the_floor():
     on_collider = simulate(raised, tank((10, 20, 10), collider=floor), 90)
     heights = on_floor.positions[:, 1].mean(), on_collider.positions[:, 1].mean() - 0.1
     assert heights[1] == pytest.approx(heights[0], rel=0.005)
+
+
+def test_a_collider_does_not_slow_a_particle_that_misses_it():
+    settings = tank((50, 200, 50), substeps=1, collider=collider(ball(0.2, 0.1), (21, 21, 21)))
+    start = State.start([[0.2, 1.0, 0.35], [0.8, 1.0, 0.8]], [0, -10, 0])
+    free, passing = (simulate(start, s, 5) for s in (replace(settings, collider=None), settings))
+    np.testing.assert_allclose(passing.velocities, free.velocities, atol=1e-3)
 
 
 @pytest.mark.parametrize(("speed", "substeps"), [(3, 4), (10, 4), (10, 1)])

@@ -5,6 +5,10 @@ particles by cell, lists their neighbours and then works on blocks of consecutiv
 to a SIMD lane. A particle only ever gathers from its neighbours, in the order of its list, so the
 result has the same bits for any number of threads.
 
+Each iteration is a tick: a short step in time, whose push changes the velocity at once and so goes
+on acting in the later ticks. That is stiffer than iterating on one prediction, at the same cost.
+The ticks of a substep share its neighbour lists.
+
     model       the public records
     solver      one frame: units, strengths and emission
     substep     the order of the stages, and the parallel loop

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .lanes import Lanes, Vectors, components, inline, kernel, maximum, minimum, read, uniform
+from .lanes import Lanes, Vectors, components, dot, inline, kernel, maximum, minimum, read, uniform
 from .model import Floats
 from .smoothing import layer_density, layer_gradient
 from .workspace import FAR, SPACING, Constants, Particles
@@ -15,13 +15,24 @@ CLEARANCE = SPACING / 2
 """How near a particle's centre comes to a solid."""
 
 _STRIDE = SPACING / 2  # A step this short cannot pass the middle of a solid one spacing thick.
-_WATCHED = 2.0  # Particles that are predicted farther from the collider cannot be pushed into it.
 
 
 @inline
 def inside_tank(point: Vectors, constants: Constants) -> Vectors:
     low, high = uniform(constants.wall_min), uniform(constants.wall_max)
     return minimum(maximum(point, low + CLEARANCE), high - CLEARANCE)
+
+
+@inline
+def allowed(
+    particles: Particles, constants: Constants, first: int, point: Vectors, move: Vectors
+) -> Vectors:
+    """A short move, less the part of it that would enter a solid."""
+    if constants.has_collider:
+        normal, distance = read(particles.contact, first)
+        move -= normal * minimum(dot(move, normal) + maximum(distance - CLEARANCE, 0), 0)
+    goal = point + move
+    return move + (inside_tank(goal, constants) - goal)
 
 
 @inline
@@ -57,7 +68,7 @@ def _sample(field: Floats, constants: Constants, point: Triple) -> tuple[Triple,
     )
     nx, ny, nz = field.shape
     if not (0 <= x <= nx - 1 and 0 <= y <= ny - 1 and 0 <= z <= nz - 1):
-        return (0.0, 1.0, 0.0), _WATCHED / 2
+        return (0.0, 1.0, 0.0), FAR
     i, j, k = min(int(x), nx - 2), min(int(y), ny - 2), min(int(z), nz - 2)
     distance = gx = gy = gz = 0.0
     for corner in range(8):
@@ -97,35 +108,30 @@ def _set(records: Floats, i: int, value: Triple) -> None:
 
 @kernel
 def slide(
-    starts: Floats, goals: Floats, field: Floats, constants: Constants, begin: int, end: int
+    flights: tuple[Floats, Floats, Floats],
+    field: Floats,
+    constants: Constants,
+    begin: int,
+    end: int,
 ) -> None:
-    """Replace each goal by where a particle ends that heads for it and slides on the collider."""
+    """Fly for a tick, sliding on the collider, and note the contact where the flight ends."""
+    points, velocities, contacts = flights
     for i in range(begin, end):
-        point, goal = _get(starts, i), _get(goals, i)
-        path = goal[0] - point[0], goal[1] - point[1], goal[2] - point[2]
+        point = start = _get(points, i)
+        path = _get(velocities, i)
         strides = int(math.sqrt(path[0] ** 2 + path[1] ** 2 + path[2] ** 2) / _STRIDE) + 1
         for _ in range(strides):
             point = _move(constants, point, path, 1 / strides)
-            normal, distance = _sample(field, constants, point)
-            if distance < CLEARANCE:
+            # In a crease, the way out of one face leads into the other.
+            for _ in range(2):
+                normal, distance = _sample(field, constants, point)
+                if distance >= CLEARANCE:
+                    break
                 point = _move(constants, point, normal, min(CLEARANCE - distance, _STRIDE))
-        _set(goals, i, point)
-
-
-@kernel
-def touch(
-    particles: Particles, field: Floats, constants: Constants, begin: int, end: int, anew: bool
-) -> None:
-    """Push particles out of the collider and note their contacts, `anew` after a sort."""
-    for i in range(begin, end):
-        if anew or particles.contact[i, 3] < _WATCHED:
-            point = _get(particles.position, i)
-            normal, distance = _sample(field, constants, point)
-            if distance < CLEARANCE:
-                point = _move(constants, point, normal, min(CLEARANCE - distance, SPACING))
-                _set(particles.position, i, point)
-            _set(particles.contact, i, normal)
-            particles.contact[i, 3] = distance
+        _set(points, i, point)
+        _set(velocities, i, (point[0] - start[0], point[1] - start[1], point[2] - start[2]))
+        _set(contacts, i, normal)
+        contacts[i, 3] = distance
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .boundaries import inside_tank, solid_share
+from .boundaries import allowed, inside_tank, solid_share
 from .lanes import (
     LANES,
     Lanes,
@@ -30,9 +30,18 @@ from .smoothing import GRADIENT, REST_WEIGHT, poly6, spiky
 from .workspace import SPACING, Constants, Lists, Particles, span
 
 _RELAXATION = 0.4 / SPACING**2
-_LONGEST_PUSH = SPACING / 2  # For each iteration: no crowd can press a particle through a solid.
-_LONGEST_FLIGHT = 64.0  # For each substep: it bounds the work of sliding along the collider.
+_LONGEST_PUSH = SPACING / 2  # For each tick: no crowd can press a particle through a solid.
+_LONGEST_FLIGHT = 64.0  # For each tick: it bounds the work of sliding along the collider.
 _CLUMP_WEIGHT = (1 - 0.2**2) ** 3  # poly6 at the paper's reference distance of 0.2 radii.
+
+# A particle's load is the excess of density that it pushes back against. It starts warm, from a
+# lasting average of its earlier loads, so that still water needs little compression to bear its
+# weight. That lag alone would feed sound waves. Taking off a recent average damps them, down to the
+# slowest wave of a pool about 150 particles deep. A steady load is the compression divided by
+# 1 + _RECENT_SHARE - _LASTING_SHARE.
+_LASTING_SHARE = 1.3
+_RECENT_SHARE = 0.4
+_MOST_REMEMBERED = 0.1  # It bounds the swelling of water whose load is taken away.
 
 # Coincident particles have no gradient between them, so pressure also nudges each its own way.
 _NUDGES = np.random.default_rng(0).uniform(-1e-3, 1e-3, (256, 4)).astype(np.float32)
@@ -43,24 +52,36 @@ def _limited(vector: Vectors, longest: float) -> Vectors:
     return vector * minimum(longest * inverse_root(dot(vector, vector)), 1)
 
 
+@inline
+def _fly(point: Vectors, velocity: Vectors, constants: Constants) -> tuple[Vectors, Vectors]:
+    """Where a tick's flight ends, and the velocity that the tank leaves it."""
+    if constants.has_collider:
+        return point, velocity  # The flight is left to `boundaries.slide`.
+    goal = point + velocity
+    point = inside_tank(goal, constants)
+    return point, velocity + (point - goal)
+
+
 @kernel
 def predict(particles: Particles, constants: Constants, begin: int, end: int) -> None:
-    """Leave the predicted position in `anchor` and the present one in `shift`, for the sort."""
+    """Fly for the first tick. The position waits in `anchor` for the sort."""
     for first in range(begin, end, LANES):
-        point = read(particles.position, first)[0]
-        flight = read(particles.velocity, first)[0] + uniform(constants.gravity)
-        goal = inside_tank(point + _limited(flight, _LONGEST_FLIGHT), constants)
-        write(particles.anchor, first, goal, 0)
-        write(particles.shift, first, point, 0)
+        point, lasting = read(particles.position, first)
+        velocity, recent = read(particles.velocity, first)
+        point, velocity = _fly(point, _limited(velocity, _LONGEST_FLIGHT), constants)
+        write(particles.anchor, first, point, lasting)
+        write(particles.velocity, first, velocity, recent)
 
 
 @inline
-def _find_multiplier(particles: Particles, first: int, density: Lanes, gain: float) -> None:
+def _find_multiplier(particles: Particles, first: int, density: Lanes) -> None:
     """Meet each particle's constraint as if it were alone. The multiplier's sign is left out."""
+    lasting, recent = read(particles.position, first)[1], read(particles.velocity, first)[1]
+    excess = maximum(density - 1 + _LASTING_SHARE * lasting - _RECENT_SHARE * recent, 0)
     anchor, response = read(particles.anchor, first)
-    multiplier = maximum(density - 1, 0) * response * gain
+    multiplier = excess * response
     write(particles.weighted, first, anchor * multiplier, multiplier)
-    write(particles.shift, first, read(particles.gradient, first)[0] * multiplier, 0)
+    write(particles.shift, first, read(particles.gradient, first)[0] * multiplier, excess)
 
 
 @inline
@@ -77,30 +98,62 @@ def _downhill(particles: Particles, lists: Lists, first: int) -> Vectors:
     return (read(particles.anchor, first)[0] * total - others) * GRADIENT
 
 
-@kernel
-def solve(
-    particles: Particles, lists: Lists, constants: Constants, begin: int, end: int, gain: float
+@inline
+def _solve_block(
+    particles: Particles, lists: Lists, constants: Constants, first: int, smooth: bool
 ) -> None:
+    point = read(particles.position, first)[0]
+    total, own = lanes(0), vectors(0, 0, 0)
+    others = lanes(-1)  # The particle is in its own list, with a gradient of size 1.
+    flow, repulsion = no_sums(), vectors(0, 0, 0)
+    for entry in span(lists, first):
+        offset = point - gather(particles.position, lists.slots, entry)[0]
+        squared = dot(offset, offset)
+        weight, (size, slope) = poly6(squared), spiky(squared)
+        if smooth:
+            flow = add_records(particles.arrival, lists.slots, entry, weight, flow)
+            square = weight * weight
+            repulsion += offset * (square * square * slope)
+        store(lists.slopes, entry, slope)
+        total += weight
+        own += offset * slope
+        others += size * size
+    solid, solid_push = solid_share(particles, constants, first, point)
+    if smooth:
+        velocity, recent = read(particles.arrival, first)
+        # In a crowd the weights add up to more than 1, and would overshoot the mean.
+        blend = minimum(1 / maximum(total, 1), constants.viscosity / REST_WEIGHT)
+        velocity += (read_sums(flow)[0] - velocity * total) * blend
+        repulsion *= constants.repulsion / _CLUMP_WEIGHT**4
+        velocity += _limited(repulsion, constants.hardest_kick)
+        velocity /= 1 + constants.friction * solid
+        write(particles.velocity, first, velocity, recent)
+    own += solid_push
+    response = 1 / (GRADIENT**2 * (others + dot(own, own)) + _RELAXATION)
+    own += read(_NUDGES, first % len(_NUDGES))[0]
+    write(particles.anchor, first, point, response)
+    write(particles.gradient, first, own * GRADIENT, total)
+    _find_multiplier(particles, first, total * (1 / REST_WEIGHT) + solid)
+
+
+@kernel
+def solve(particles: Particles, lists: Lists, constants: Constants, begin: int, end: int) -> None:
     """Find the density, its gradients and the multipliers."""
     for first in range(begin, end, LANES):
-        point = read(particles.position, first)[0]
-        total, own = lanes(0), vectors(0, 0, 0)
-        others = lanes(-1)  # The particle is in its own list, with a gradient of size 1.
-        for entry in span(lists, first):
-            offset = point - gather(particles.position, lists.slots, entry)[0]
-            squared = dot(offset, offset)
-            size, slope = spiky(squared)
-            store(lists.slopes, entry, slope)
-            total += poly6(squared)
-            own += offset * slope
-            others += size * size
-        solid, solid_push = solid_share(particles, constants, first, point)
-        own += solid_push
-        response = 1 / (GRADIENT**2 * (others + dot(own, own)) + _RELAXATION)
-        own += read(_NUDGES, first % len(_NUDGES))[0]
-        write(particles.anchor, first, point, response)
-        write(particles.gradient, first, own * GRADIENT, 0)
-        _find_multiplier(particles, first, total * (1 / REST_WEIGHT) + solid, gain)
+        _solve_block(particles, lists, constants, first, False)
+
+
+@kernel
+def solve_and_smooth(
+    particles: Particles, lists: Lists, constants: Constants, begin: int, end: int
+) -> None:
+    """As `solve`, and apply a substep's XSPH viscosity, artificial pressure and wall friction.
+
+    The artificial pressure is the paper's (poly6 / poly6(0.2))^4 along the gradient. It acts once
+    a substep, as a force, so that its strength does not change with substeps and iterations.
+    """
+    for first in range(begin, end, LANES):
+        _solve_block(particles, lists, constants, first, True)
 
 
 @kernel
@@ -114,61 +167,40 @@ def solve_again(
             offset = point - gather(particles.position, lists.slots, entry)[0]
             total += poly6(dot(offset, offset))
         solid = solid_share(particles, constants, first, point)[0]
-        _find_multiplier(particles, first, total * (1 / REST_WEIGHT) + solid, 1.0)
+        _find_multiplier(particles, first, total * (1 / REST_WEIGHT) + solid)
 
 
 @kernel
 def push_apart(
-    particles: Particles, lists: Lists, constants: Constants, begin: int, end: int
+    particles: Particles, lists: Lists, constants: Constants, begin: int, end: int, last: bool
 ) -> None:
-    """Move along the gradients, weighted by both particles' multipliers."""
+    """Push along the gradients, weighted by both particles' multipliers, and fly on unless last."""
     for first in range(begin, end, LANES):
-        push = _downhill(particles, lists, first) + read(particles.shift, first)[0]
-        point = read(particles.position, first)[0] + _limited(push, _LONGEST_PUSH)
-        write(particles.position, first, inside_tank(point, constants), 0)
-
-
-@kernel
-def measure_motion(particles: Particles, begin: int, end: int) -> None:
-    for first in range(begin, end, LANES):
-        moved = read(particles.position, first)[0] - read(particles.previous, first)[0]
-        write(particles.moved, first, moved, 0)
-
-
-@kernel
-def smooth_velocities(
-    particles: Particles, lists: Lists, constants: Constants, begin: int, end: int
-) -> None:
-    """Apply XSPH viscosity, artificial pressure and friction along solids.
-
-    The artificial pressure is the paper's (poly6 / poly6(0.2))^4 along the gradient. It acts once
-    a substep, as a force, so that its strength does not change with substeps and iterations.
-    """
-    for first in range(begin, end, LANES):
-        point, velocity = read(particles.position, first)[0], read(particles.moved, first)[0]
-        total, flow, repulsion = lanes(0), no_sums(), vectors(0, 0, 0)
-        for entry in span(lists, first):
-            offset = point - gather(particles.position, lists.slots, entry)[0]
-            weight = poly6(dot(offset, offset))
-            total += weight
-            flow = add_records(particles.moved, lists.slots, entry, weight, flow)
-            weight *= weight
-            repulsion += offset * (weight * weight * load(lists.slopes, entry))
-        # In a crowd the weights add up to more than 1, and would overshoot the mean.
-        blend = minimum(1 / maximum(total, 1), constants.viscosity / REST_WEIGHT)
-        velocity += (read_sums(flow)[0] - velocity * total) * blend
-        velocity += _limited(repulsion * (constants.repulsion / _CLUMP_WEIGHT**4), _LONGEST_PUSH)
-        velocity /= 1 + constants.friction * solid_share(particles, constants, first, point)[0]
-        write(particles.velocity, first, velocity, total)
+        own, excess = read(particles.shift, first)
+        push = _downhill(particles, lists, first) + own
+        inverse = inverse_root(dot(push, push))
+        # Gravity is shared out like the push, so that both shares vanish in still water.
+        weight = uniform(constants.gravity)
+        move = push * minimum(_LONGEST_PUSH * inverse, constants.move)
+        kick = push * minimum(constants.hardest_kick * inverse, constants.kick) + weight
+        move += weight * (constants.move / constants.kick)
+        point, lasting = read(particles.position, first)
+        velocity, recent = read(particles.velocity, first)
+        point += allowed(particles, constants, first, point, move)
+        if last:
+            velocity += allowed(particles, constants, first, point, kick)
+        else:
+            point, velocity = _fly(point, velocity + kick, constants)
+        lasting += (minimum(excess, _MOST_REMEMBERED) - lasting) * constants.lasting_rate
+        recent += (excess - recent) * constants.recent_rate
+        write(particles.position, first, point, lasting)
+        write(particles.velocity, first, velocity, recent)
 
 
 @kernel
 def find_curl(particles: Particles, lists: Lists, begin: int, end: int) -> None:
     for first in range(begin, end, LANES):
-        anchor, (velocity, total) = (
-            read(particles.anchor, first)[0],
-            read(particles.velocity, first),
-        )
+        anchor, velocity = read(particles.anchor, first)[0], read(particles.velocity, first)[0]
         curl, own = vectors(0, 0, 0), vectors(0, 0, 0)
         for entry in span(lists, first):
             offset = anchor - gather(particles.anchor, lists.slots, entry)[0]
@@ -176,7 +208,7 @@ def find_curl(particles: Particles, lists: Lists, begin: int, end: int) -> None:
             curl += cross(gather(particles.velocity, lists.slots, entry)[0] - velocity, gradient)
             own += gradient
         # A crowd would otherwise report a multiple of its true curl.
-        curl *= GRADIENT * REST_WEIGHT / maximum(total, REST_WEIGHT)
+        curl *= GRADIENT * REST_WEIGHT / maximum(read(particles.gradient, first)[1], REST_WEIGHT)
         squared = dot(curl, curl)
         size = squared * inverse_root(squared)
         write(particles.curl, first, curl, size)
@@ -194,5 +226,6 @@ def confine_vorticity(
         uphill = read(particles.shift, first)[0] - _downhill(particles, lists, first)
         # Where the curl is level, as in a rigid spin, the direction is noise and must fade out.
         uphill *= inverse_root(dot(uphill, uphill) + 0.03 * size * size)
-        force = cross(uphill, curl) * constants.vorticity
-        write(particles.velocity, first, read(particles.velocity, first)[0] + force, 0)
+        velocity, recent = read(particles.velocity, first)
+        velocity += cross(uphill, curl) * constants.vorticity
+        write(particles.velocity, first, velocity, recent)

@@ -323,6 +323,17 @@ def write(_: Any, records: Any, first: Any, xyz: Any, w: Any) -> Any:
 
 
 @intrinsic
+def copy_record(_: Any, target: Any, to: Any, source: Any, row: Any) -> Any:
+    """`target[to] = source[row]`, in one load and one store."""
+
+    def emit(context: Any, builder: Any, _: Any, args: Any) -> None:
+        (record,) = _load_records(context, builder, source, args[2], [args[3]])
+        builder.store(record, _record_address(context, builder, target, args[0], args[1]), align=4)
+
+    return types.void(target, types.intp, source, types.intp), emit
+
+
+@intrinsic
 def within_one(_: Any, columns: Any, start: Any, point: Any) -> Any:
     """A bit for each of `SCAN` consecutive points that is less than 1 away from `point`.
 

@@ -18,18 +18,20 @@ class State:
 
     positions: Floats
     velocities: Floats
+    loads: Floats
+    """A lasting and a recent average of each particle's pressure, as an excess of density."""
 
     @classmethod
     def start(cls, positions: ArrayLike, velocities: ArrayLike = 0.0) -> "State":
-        """Make a state of read-only copies. One velocity may stand for all particles."""
+        """Make an unloaded state of read-only copies. One velocity may stand for all particles."""
         points = np.array(positions, np.float32, order="C").reshape(-1, 3)
-        speeds = np.empty_like(points)
+        speeds, loads = np.empty_like(points), np.zeros((len(points), 2), np.float32)
         if len(points):
             speeds[:] = velocities
         if not (np.isfinite(points).all() and np.isfinite(speeds).all()):
             raise ValueError("particle positions and velocities must be finite")
-        points.flags.writeable = speeds.flags.writeable = False
-        return cls(points, speeds)
+        points.flags.writeable = speeds.flags.writeable = loads.flags.writeable = False
+        return cls(points, speeds, loads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,7 @@ class Settings:
     box_min: Sequence[float]
     box_max: Sequence[float]
     substeps: int = 4
-    """Below a spacing of 12 mm each is cut into ceil(sqrt(12 mm / spacing)) steps."""
+    """Each is cut finer below a spacing of 16 mm at 60 frames a second, or 64 mm at 30."""
     iterations: int = 2
     viscosity: float = 0.02
     """XSPH: the share of the way to its neighbours' velocity that a particle goes each substep."""

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from .lanes import LANES, SCAN, inline, interleave, kernel, store_sum, within_one
+from .lanes import LANES, SCAN, copy_record, inline, interleave, kernel, store_sum, within_one
 from .model import Floats
 from .workspace import Constants, Grid, Lists, Particles
 
@@ -91,14 +91,17 @@ def sort(grid: Grid, count: int) -> None:
 
 
 @kernel
-def reorder(particles: Particles, grid: Grid, begin: int, end: int) -> None:
-    """Move the predictions, which wait in `anchor` and `shift`, to their sorted slots."""
-    for i in range(np.uint64(begin), np.uint64(end)):
-        old = grid.order[i]
-        grid.sorted_ids[i] = particles.ids[old]
+def reorder(particles: Particles, grid: Grid, constants: Constants, begin: int, end: int) -> None:
+    """Move the predictions to their sorted slots. Their contacts wait in `gradient`."""
+    for i in range(begin, end):
+        old = grid.order[np.uint64(i)]
+        grid.sorted_ids[np.uint64(i)] = particles.ids[old]
         for axis in range(3):
-            particles.position[i, axis] = grid.columns[axis, i] = particles.anchor[old, axis]
-            particles.previous[i, axis] = particles.shift[old, axis]
+            grid.columns[axis, np.uint64(i)] = particles.anchor[old, axis]
+        copy_record(particles.position, i, particles.anchor, old)
+        copy_record(particles.arrival, i, particles.velocity, old)
+        if constants.has_collider:
+            copy_record(particles.contact, i, particles.gradient, old)
 
 
 @kernel

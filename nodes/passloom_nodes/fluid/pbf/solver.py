@@ -1,6 +1,7 @@
 """One frame of the simulation."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numba import get_num_threads
@@ -21,7 +22,27 @@ _VORTICITY = 0.5
 # the surge front of Martin and Moyce (1952).
 _FRICTION = 1.0
 
-_FINE_SPACING = 0.012  # Metres.
+# A push adds `_KICK` times itself to the velocity and `_MOVE` times itself to the position. The
+# first makes the fluid stiff and the second damps it. On the lattice a push takes 1.3 times the
+# shortest wave away, so ticks are stable while 1.3 (kick + 2 move) < 4. The rest is a margin for
+# deep water, where the gradients' own turning adds stiffness.
+_KICK = 1.5
+_MOVE = 0.5
+# Where standard gravity moves a particle fewer radii than this in a tick, part of the kick is given
+# to the move. At full stiffness such a fluid would rattle like a gas of hard spheres.
+_FULL_KICK_FALL = 0.001
+_SOFTENING = 0.75  # The kick goes with this power of the fall. Below 1, shorter ticks are stiffer.
+# Gravity's share of the move makes falling water run ahead of its velocity. This bounds the drift,
+# in units of sqrt(gravity x radius): 3 cm/s at a spacing of 2 cm.
+_MOST_DRIFT = 0.05
+# The spans of the load's two averages, in ticks at the full kick. They lie on either side of the
+# time that sound needs to cross a deep pool, at 1.4 particles a tick.
+_LASTING_TICKS = 500.0
+_RECENT_TICKS = 30.0
+
+# Finer spacings and longer frames than these get shorter steps than the settings ask for.
+_FINE_SPACING = 0.016  # Metres.
+_USUAL_FRAME = 1 / 60  # Seconds.
 _MOST_CUTS = 16
 
 
@@ -34,8 +55,11 @@ def advance(state: State, settings: Settings, seconds: float, emit: Emitter | No
     capacity = sum(len(batch.positions) for batch in (state, *arrivals) if batch)
     if capacity == 0:
         return state
-    # A fluid sags by gravity x step^2 / spacing, so a fine one needs shorter steps to look alike.
-    cuts = min(math.ceil(math.sqrt(_FINE_SPACING / settings.spacing)), _MOST_CUTS)
+    # A fluid sags by gravity x tick^2 / spacing. Whole substeps are cut to keep that in bounds, and
+    # further iterations, which cost less, make up for the rounding.
+    need = min(math.sqrt(_FINE_SPACING / settings.spacing) * seconds / _USUAL_FRAME, _MOST_CUTS)
+    cuts = max(round(need), 1)
+    settings = replace(settings, iterations=math.ceil(settings.iterations * max(need / cuts, 1)))
     frame = Frame(settings, seconds / settings.substeps / cuts, capacity)
     frame.add(state)
     stages = plan(settings, frame.fall) * cuts
@@ -51,7 +75,7 @@ class Frame:
 
     def __init__(self, settings: Settings, substep_seconds: float, capacity: int) -> None:
         self.radius = settings.spacing / SPACING
-        self.speed = self.radius / substep_seconds
+        self.speed = self.radius * settings.iterations / substep_seconds
         # Forces are measured against standard gravity, which keeps scenes of any size similar.
         self.fall = _STANDARD_GRAVITY * substep_seconds**2 / self.radius
         self.constants = _constants(settings, self.radius, self.fall)
@@ -71,6 +95,7 @@ class Frame:
         self.particles.ids[new] = np.arange(new.start, new.stop)
         _scale(self.particles.position[new], batch.positions, 1 / self.radius)
         _scale(self.particles.velocity[new], batch.velocities, 1 / self.speed)
+        self.particles.position[new, 3], self.particles.velocity[new, 3] = batch.loads.T
         self.count = new.stop
 
     def run(self, stages: list[int]) -> None:
@@ -93,10 +118,13 @@ class Frame:
         slots = np.empty(self.count, np.intp)
         slots[self.particles.ids[: self.count]] = np.arange(self.count)
         positions, velocities = (np.empty((self.count, 3), np.float32) for _ in range(2))
-        _scale(positions, self.particles.position.take(slots, axis=0), self.radius)
-        _scale(velocities, self.particles.velocity.take(slots, axis=0), self.speed)
-        positions.flags.writeable = velocities.flags.writeable = False
-        return State(positions, velocities)
+        points = self.particles.position.take(slots, axis=0)
+        speeds = self.particles.velocity.take(slots, axis=0)
+        _scale(positions, points, self.radius)
+        _scale(velocities, speeds, self.speed)
+        loads = np.stack([points[:, 3], speeds[:, 3]], axis=1)
+        positions.flags.writeable = velocities.flags.writeable = loads.flags.writeable = False
+        return State(positions, velocities, loads)
 
 
 def _scale(target: Floats, source: Floats, factor: float) -> None:
@@ -111,16 +139,26 @@ def _constants(settings: Settings, radius: float, fall: float) -> Constants:
 
     # A tank thinner than a particle holds its particles on its middle plane.
     shortfall = np.maximum(settings.spacing - np.subtract(settings.box_max, settings.box_min), 0)
-    collider = settings.collider
+    collider, ticks = settings.collider, settings.iterations
+    stiffness = min(fall / ticks**2 / _FULL_KICK_FALL, 1.0) ** _SOFTENING
+    kick = _KICK * stiffness
+    most_move = kick * _MOST_DRIFT * ticks / math.sqrt(fall)
     return Constants(
         wall_min=triple(settings.box_min - shortfall / 2),
         wall_max=triple(settings.box_max + shortfall / 2),
-        gravity=triple(settings.gravity, _STANDARD_GRAVITY / fall),
+        gravity=triple(settings.gravity, _STANDARD_GRAVITY * ticks**2 / fall),
+        kick=kick,
+        move=max(min(_MOVE + (_KICK - kick) / 2, most_move), _MOVE * stiffness),
+        # Half a spacing for each tick, over a whole substep: overlapping sources part, not explode.
+        hardest_kick=SPACING / 2 / ticks,
+        # The speed of sound goes with the root of the stiffness.
+        lasting_rate=math.sqrt(stiffness) / _LASTING_TICKS,
+        recent_rate=math.sqrt(stiffness) / _RECENT_TICKS,
         viscosity=float(settings.viscosity),
         vorticity=settings.vorticity * _VORTICITY * math.sqrt(fall),
         friction=_FRICTION * math.sqrt(fall),
         # Past this length of step a full-strength force would throw neighbours past each other.
-        repulsion=settings.artificial_pressure * _REPULSION * min(fall, 0.01),
+        repulsion=settings.artificial_pressure * _REPULSION * min(fall, 0.01) / ticks,
         has_collider=collider is not None,
         collider_origin=triple(collider.origin if collider else (0, 0, 0)),
         collider_cell=float(collider.cell / radius) if collider else 1.0,

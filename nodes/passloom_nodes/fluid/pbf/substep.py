@@ -15,24 +15,20 @@ from .workspace import Constants, Grid, Lists, Particles
 
 # All threads finish a stage before any starts the next.
 ADMIT, PREDICT, SORT, REORDER, SEARCH = range(5)
-OVERSHOOT, SOLVE, SOLVE_AGAIN, PUSH, LAST_PUSH, SMOOTH, CURL, CONFINE = range(5, 13)
-
-# The first of several iterations pushes this much harder. It stiffens a deep column as one more
-# iteration would, and the next iteration removes the short waves it excites. At 3 a pool boils.
-_OVERSHOOT = 2.0
+SOLVE_AND_SMOOTH, SOLVE, SOLVE_AGAIN, PUSH, LAST_PUSH, CURL, CONFINE = range(5, 12)
 
 # In a substep this short the gradients barely turn, so every second iteration keeps them and finds
-# only the density anew, at half the cost. With steps three times as long a deep pool would boil.
+# only the density anew, at half the cost. With steps twice as long a deep pool would boil.
 _SHORT_FALL = 0.002
 
 
 def plan(settings: Settings, fall: float) -> list[int]:
     """The stages of one substep, in which standard gravity moves a particle `fall` radii."""
     reuse = fall < _SHORT_FALL and settings.iterations > 2
-    stages = [PREDICT, SORT, REORDER, SEARCH, OVERSHOOT if settings.iterations > 1 else SOLVE]
+    stages = [PREDICT, SORT, REORDER, SEARCH, SOLVE_AND_SMOOTH]
     for iteration in range(1, settings.iterations):
         stages += [PUSH, SOLVE_AGAIN if reuse and iteration % 2 else SOLVE]
-    return stages + [LAST_PUSH, SMOOTH] + [CURL, CONFINE] * bool(settings.vorticity)
+    return stages + [LAST_PUSH] + [CURL, CONFINE] * bool(settings.vorticity)
 
 
 def _make_runner(sources: int) -> Callable[..., int]:
@@ -73,30 +69,28 @@ def _make_runner(sources: int) -> Callable[..., int]:
                 elif stage == PREDICT:
                     dynamics.predict(particles, constants, begin, end)
                     if constants.has_collider:
-                        starts, goals = particles.shift, particles.anchor
-                        boundaries.slide(starts, goals, field, constants, begin, end)
+                        flights = particles.anchor, particles.velocity, particles.gradient
+                        boundaries.slide(flights, field, constants, begin, end)
                     neighbours.find_cells(particles.anchor, grid, begin, end)
                 elif stage == REORDER:
-                    neighbours.reorder(particles, grid, begin, end)
+                    neighbours.reorder(particles, grid, constants, begin, end)
                 elif stage == SEARCH:
                     neighbours.search(particles, grid, lists, part, begin, end)
-                elif stage in (OVERSHOOT, SOLVE):
-                    gain = _OVERSHOOT if stage == OVERSHOOT else 1.0
-                    dynamics.solve(particles, lists, constants, begin, end, gain)
+                elif stage == SOLVE_AND_SMOOTH:
+                    dynamics.solve_and_smooth(particles, lists, constants, begin, end)
+                elif stage == SOLVE:
+                    dynamics.solve(particles, lists, constants, begin, end)
                 elif stage == SOLVE_AGAIN:
                     dynamics.solve_again(particles, lists, constants, begin, end)
-                elif stage == SMOOTH:
-                    dynamics.smooth_velocities(particles, lists, constants, begin, end)
                 elif stage == CURL:
                     dynamics.find_curl(particles, lists, begin, end)
                 elif stage == CONFINE:
                     dynamics.confine_vorticity(particles, lists, constants, begin, end)
                 else:
-                    dynamics.push_apart(particles, lists, constants, begin, end)
-                if constants.has_collider and stage in (REORDER, PUSH, LAST_PUSH):
-                    boundaries.touch(particles, field, constants, begin, end, stage == REORDER)
-                if stage == LAST_PUSH:
-                    dynamics.measure_motion(particles, begin, end)
+                    dynamics.push_apart(particles, lists, constants, begin, end, stage == LAST_PUSH)
+                    if constants.has_collider and stage == PUSH:
+                        flights = particles.position, particles.velocity, particles.contact
+                        boundaries.slide(flights, field, constants, begin, end)
             for full in lists.full:
                 if full:
                     return done

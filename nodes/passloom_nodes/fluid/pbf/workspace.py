@@ -1,8 +1,9 @@
 """The arrays and constants that the stages of a substep share.
 
-Kernels measure length in kernel radii (two spacings) and time in substeps, so none of their
-constants depends on the size of the scene. A slot is a particle's place in cell order. A block is
-`LANES` consecutive slots, and a part is the run of blocks that one thread works on.
+Kernels measure length in kernel radii (two spacings) and time in ticks, of which a substep has one
+for each iteration. So none of their constants depends on the size of the scene. A slot is a
+particle's place in cell order. A block is `LANES` consecutive slots, and a part is the run of
+blocks that one thread works on.
 """
 
 from typing import NamedTuple
@@ -29,6 +30,14 @@ class Constants(NamedTuple):
     wall_min: Floats
     wall_max: Floats
     gravity: Floats
+    kick: float
+    """The multiple of a tick's push that is added to the velocity."""
+    move: float
+    """The multiple that is added to the position."""
+    hardest_kick: float
+    lasting_rate: float
+    recent_rate: float
+    """The shares of the way to the present load that its two averages go in a tick."""
     viscosity: float
     vorticity: float
     repulsion: float
@@ -45,18 +54,17 @@ class Particles(NamedTuple):
 
     ids: Indices
     position: Floats
+    """The fourth value is the lasting average of the load."""
     velocity: Floats
-    """The fourth value is the sum of poly6 weights."""
-    moved: Floats
-    """The substep's whole displacement, which is the velocity before smoothing."""
-    previous: Floats
-    """The position before the substep."""
+    """The fourth value is the recent average of the load."""
+    arrival: Floats
+    """`velocity` after the sort and before smoothing."""
     anchor: Floats
     """The position at which gradients were taken, and the multiplier per unit of excess."""
     gradient: Floats
-    """The way in which the particle's own density falls."""
+    """The way in which the particle's own density falls, and the sum of poly6 weights."""
     shift: Floats
-    """The part of an iteration's move that the particle finds by itself."""
+    """The part of a tick's push that the particle finds by itself, and its load."""
     weighted: Floats
     """(anchor, 1) times the value whose gradient is wanted: the multiplier, or the curl's size."""
     curl: Floats
