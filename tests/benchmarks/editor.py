@@ -1,27 +1,28 @@
-"""How fluid the editor is. Run it on a display: `xvfb-run python tests/benchmarks/editor.py`."""
+"""How fluid the editor is. Run it on a display: `xvfb-run python tests/benchmarks/editor.py`.
 
-import gc
-import sys
+With NUMBA_CACHE_DIR set to an empty folder, it includes the first compilation of the kernels.
+"""
+
+import os
 import tempfile
 import time
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
-from PySide6.QtCore import QEventLoop, QPointF, QTimer
+from PySide6.QtCore import QEventLoop, QPointF
 from PySide6.QtWidgets import QApplication
 
 import passloom
-from passloom.api.data import examples
-from passloom.document import edits
+from passloom.document import edits, opening
 from passloom.editor import theme
-from passloom.editor.application import SWITCH_SECONDS
+from passloom.editor.application import favour_the_window
 from passloom.editor.widgets import timer
 from passloom.editor.window import Window
 
 
 def report(name, seconds):
-    print(f"{name:44} median {median(seconds) * 1e3:5.1f} ms, worst {max(seconds) * 1e3:5.1f} ms")
+    print(f"{name:60} median {median(seconds) * 1e3:5.1f} ms, worst {max(seconds) * 1e3:5.1f} ms")
 
 
 def timed(step, values):
@@ -34,18 +35,34 @@ def timed(step, values):
     return seconds
 
 
-def stalls(window):
-    ticks, loop = [], QEventLoop()
-    timer(loop, 5, lambda: ticks.append(time.perf_counter()), once=False).start()
-    window.playback.play(True)
-    QTimer.singleShot(6000, loop.quit)
-    loop.exec()
-    window.playback.play(False)
-    report("gap of a 5 ms timer while dam_break plays", [b - a for a, b in pairwise(ticks)])
+def stalls(window, name, done):
+    """The gaps of a 5 ms timer until `done()`."""
+    ticks = [time.perf_counter()]
+    clock = timer(window, 5, lambda: ticks.append(time.perf_counter()), once=False)
+    clock.start()
+    run_until(done)
+    clock.stop()
+    gaps = [b - a for a, b in pairwise(ticks)]
+    report(f"{name} ({ticks[-1] - ticks[0]:.0f} s, {sum(g > 0.05 for g in gaps)} over 50 ms)", gaps)
+
+
+def showcase(window):
+    feed, playback = window.feed, window.playback
+    window.workspace.open(opening.example("showcase"))
+    stalls(window, "showcase compiles and bakes", lambda: feed.picture and feed.settled)
+    playback.play(True)
+    stalls(window, "showcase plays", lambda: playback.frame >= 8)
+    for title in ("Inspector", "Frame Graph"):
+        window.show_panel(title, True)
+    stalls(window, "showcase plays, inspected and timed", lambda: playback.frame >= 16)
+    for title in ("Inspector", "Frame Graph"):
+        window.show_panel(title, False)
+    playback.play(False)
 
 
 def thumbnail_share(window):
     """Play the same frames without thumbnails and with them. An edit drops what was simulated."""
+    window.workspace.open(opening.example("dam_break"))
     seconds, in_view = {}, window.feed.in_view
     for name, visible, viscosity in (("without", tuple, 0.021), ("with", in_view, 0.022)):
         window.playback.seek(0)
@@ -86,15 +103,16 @@ def large_graph(window):
 
 
 def main():
-    graph = passloom.load(examples()["dam_break"])
-    with passloom.Renderer(graph, size=(64, 36)) as renderer, tempfile.TemporaryDirectory() as home:
+    graph = passloom.Graph()
+    scratch = tempfile.TemporaryDirectory()
+    os.environ["PASSLOOM_CACHE"] = scratch.name  # so that the probes are baked
+    with scratch as home, passloom.Renderer(graph, size=(64, 36)) as renderer:
         theme.apply(QApplication([]))
         window = Window(graph, renderer, Path(home))
         window.show()
         QApplication.processEvents()
-        sys.setswitchinterval(SWITCH_SECONDS)
-        gc.freeze()
-        stalls(window)
+        favour_the_window()
+        showcase(window)
         thumbnail_share(window)
         large_graph(window)
         window.close()

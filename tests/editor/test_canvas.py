@@ -66,6 +66,17 @@ def test_a_pipeline_built_by_hand_reloads_to_the_same_pixels(launch, tmp_path):
     np.testing.assert_array_equal(editor.settle().picture, built.picture)
 
 
+def test_the_first_orbit_adds_a_camera_and_new_nodes_are_wired_to_it(launch):
+    editor = launch(passloom.Graph())
+    ball = editor.add("sphere", SPACE)
+    editor.settle()
+    editor.drag(QPoint(10, 10), QPoint(40, 10), on=editor.window.viewport)
+    editor.drag(editor.socket(ball), SPACE + QPoint(300, 0))
+    editor.type("raymarch")
+    assert editor.wires == {(ball, "sdf_raymarch.shape"), ("camera", "sdf_raymarch.camera")}
+    assert editor.settle().picture is not None
+
+
 def test_a_wire_that_cannot_work_is_refused_with_the_reason(editor):
     before = editor.document
     editor.wire("camera", "blur.depth")

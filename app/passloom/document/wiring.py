@@ -5,12 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from passloom.api.camera import Camera
 from passloom.api.description import NodeType
 from passloom.api.port import Port
-from passloom.document import edits
-from passloom.document.geometry import REROUTE
+from passloom.document import edits, geometry
 from passloom.document.model import Document
 from passloom.ir.errors import GraphError, quote
+
+_GAP = 64.0
+_CAMERA_HEIGHT = 180.0
 
 
 class Wire(NamedTuple):
@@ -31,7 +34,7 @@ def wires(document: Document) -> Iterator[Wire]:
 
 def given_type(document: Document, source: str) -> type[Port]:
     """What a wire from `source` carries, through reroutes. The base `Port` if that is unknown."""
-    while (node := document.node(node_of(source))).type == REROUTE and node.inputs:
+    while (node := document.node(node_of(source))).type == geometry.REROUTE and node.inputs:
         source = next(iter(node.inputs.values()))[0]
     sources = node.description.sources() if node.description else {}
     return sources.get(source.partition(".")[2] or next(iter(sources), ""), Port)
@@ -76,6 +79,30 @@ def best_source(document: Document, id: str, target: str) -> str:
     if description is None or not (names := sources_for(description, wanted)):
         raise GraphError(f"{quote(id)} has no output that gives {wanted.__name__}")
     return edits.short_address(document, f"{id}.{names[0]}")
+
+
+def with_camera(document: Document, beside: str) -> tuple[Document, str]:
+    """The camera that sees a node, which is added near it if there is none."""
+    if id := document.camera_for(beside):
+        return document, id
+    id, boxes = edits.free_id("camera", document.nodes), geometry.node_boxes(document)
+    left, top = document.node(beside).position
+    left -= geometry.WIDTH + _GAP
+    for box in sorted(boxes.values(), key=lambda box: box[1]):
+        if abs(box[0] - left) < geometry.WIDTH + _GAP / 2 and box[1] - _CAMERA_HEIGHT < top:
+            top = max(top, box[3] + _GAP / 2)
+    return edits.move(edits.add(document, "camera", id, {}), {id: (left, top)}), id
+
+
+def seen_by_camera(document: Document, id: str, *, may_add: bool) -> Document:
+    """Wire the camera into the node's empty inputs that need one."""
+    node = document.node(id)
+    for port in node.description.inputs.values() if node.description else ():
+        needs = port.type is Camera and not port.optional and port.name not in node.inputs
+        if needs and (may_add or document.camera_for(id)):
+            document, camera = with_camera(document, id)
+            document = edits.connect(document, camera, f"{id}.{port.name}")
+    return document
 
 
 def spliced(document: Document, id: str, wire: Wire) -> Document:

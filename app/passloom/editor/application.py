@@ -3,6 +3,7 @@
 import gc
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,6 +13,7 @@ from types import TracebackType
 from typing import cast
 
 from platformdirs import user_state_path
+from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QApplication
 
 from passloom.document.graph import Graph
@@ -21,7 +23,8 @@ from passloom.editor.window import Window
 from passloom.runtime.renderer import Renderer
 
 # Python's default of 5 ms lets numba's compiler starve the window.
-SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0005
+_LONG_COLLECTION_SECONDS = 0.006
 
 
 def main(graph: Graph, title: str = "", *, play: bool = False) -> int:
@@ -31,7 +34,7 @@ def main(graph: Graph, title: str = "", *, play: bool = False) -> int:
     """
     with Renderer(graph, size=(1280, 720)) as renderer:
         # Where Qt provides the GL context, the renderer has already made the application.
-        application = cast(QApplication, QApplication.instance() or QApplication(["passloom"]))
+        application = cast(QApplication, QCoreApplication.instance() or QApplication(["passloom"]))
         application.setWindowIcon(icon("logo", theme.ACCENT))
         theme.apply(application)
         home = user_state_path("passloom", appauthor=False)
@@ -42,10 +45,29 @@ def main(graph: Graph, title: str = "", *, play: bool = False) -> int:
         window.playback.play(play or window.files.is_example)
         # Qt would swallow KeyboardInterrupt. The autosave covers what was not saved.
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-        sys.setswitchinterval(SWITCH_SECONDS)
-        gc.freeze()
+        favour_the_window()
         with reporting_exceptions(window, home / "errors.log"):
             return application.exec()
+
+
+def favour_the_window() -> None:
+    """Keep other threads from holding the interpreter for long.
+
+    A full garbage collection stops all threads, for 100 ms once numba has compiled its kernels. So
+    whatever survives a long one is left out of later ones. Reference counts still free it.
+    """
+    started = 0.0
+
+    def follow(phase: str, info: dict[str, int]) -> None:
+        nonlocal started
+        if info["generation"] == 2 and phase == "start":
+            started = time.thread_time()
+        elif info["generation"] == 2 and time.thread_time() - started > _LONG_COLLECTION_SECONDS:
+            gc.freeze()
+
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()
+    gc.callbacks.append(follow)
 
 
 @contextmanager

@@ -75,6 +75,8 @@ class Feed(QObject):
         self._closed = False
         self._keys: dict[str, bytes] = {}
         self._current: set[str] = set()
+        self._tried: set[str] = set()
+        self._budgeted = True
         #: For each node whose thumbnail is under way, the address that gives it.
         self._sources: dict[str, str] = {}
         self._budget, self._resolution = ThumbnailBudget(), DragResolution()
@@ -143,7 +145,7 @@ class Feed(QObject):
         self.picture_changed.emit()
 
     def _forget_thumbnails(self) -> None:
-        self._keys, self._sources = {}, {}
+        self._keys, self._sources, self._tried = {}, {}, set()
 
     def _poll_files(self) -> None:
         if not self.busy and self._renderer.files_changed():
@@ -169,6 +171,8 @@ class Feed(QObject):
             return
         divisor = self._resolution.divisor if self._workspace.dragging else 1
         self._current.update(wanted)
+        self._budgeted = self._tried.issuperset(wanted)
+        self._tried.update(wanted)
         self._request = Request(
             root.flat,
             address,
@@ -202,10 +206,15 @@ class Feed(QObject):
     def _wanted_thumbnails(self, *, with_picture: bool) -> list[str]:
         if with_picture and self.profile != "no":
             return []  # a tap would split a fused pass, and the times would not be the picture's
-        if self._in_motion and self._workspace.viewed:
-            return self._budget.choose(self.in_view()) if with_picture else []
         if with_picture and self.picture is None:
             return []  # the first picture should not wait for the thumbnails' shaders
+        if self._in_motion and self._workspace.viewed:
+            if not with_picture:
+                return []
+            # A first thumbnail mostly costs compiling, which no share of the frames could pay for.
+            blank = [id for id in self.in_view() if id not in self._tried]
+            first = [] if self._workspace.dragging else blank[: self._budget.BATCH]
+            return first or self._budget.choose(self.in_view())
         return [id for id in self.in_view() if id not in self._current][:_IDLE_BATCH]
 
     def _progress_from_gl_thread(self, progress: Progress) -> None:
@@ -250,7 +259,7 @@ class Feed(QObject):
                 self._keys[id] = thumbnail.key
                 self.thumbnail_arrived.emit(id, image_of(thumbnail.pixels))
         if self._for_picture:
-            if self._in_motion:
+            if self._in_motion and self._budgeted:
                 self._budget.record(shown.seconds, with_thumbnails=bool(request.thumbnails))
             if self._workspace.dragging and not request.thumbnails:
                 self._resolution.record(shown.seconds)

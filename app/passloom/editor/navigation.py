@@ -9,7 +9,7 @@ from pyglm import glm
 from passloom.api.camera import View
 from passloom.api.parameters import Vec3
 from passloom.api.port import Bounds
-from passloom.document import animation, keying
+from passloom.document import animation, edits, keying, wiring
 from passloom.document.flattening import resolved
 from passloom.document.model import Document
 from passloom.ir.errors import GraphError, quote
@@ -26,6 +26,17 @@ def camera_of(document: Document, address: str) -> str | None:
 
 def view_of(document: Document, camera: str, frame: int) -> View:
     return View(*(keying.value_at(document, f"{camera}.{n}", frame) for n in (*_PLACE, "fov")))
+
+
+def with_first_camera(document: Document, address: str, bounds: Bounds, aspect: float) -> Document:
+    """Without a camera a preview frames itself. A new one takes over from there."""
+    if camera_of(document, address):
+        return document
+    document, id = wiring.with_camera(document, wiring.node_of(address).partition("/")[0])
+    view = View.framing(bounds, aspect)
+    for name in (*_PLACE, "fov"):
+        document = edits.set_parameter(document, f"{id}.{name}", getattr(view, name))
+    return document
 
 
 def steered(document: Document, address: str, frame: int, move: Callable[[View], View]) -> Document:

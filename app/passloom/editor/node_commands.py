@@ -80,9 +80,16 @@ class NodeCommands(QObject):
         workspace = self._workspace
         id = edits.free_id(type, workspace.document.nodes)
         position = {id: (round(corner.x()), round(corner.y()))}
-        if workspace.edit(lambda old: wire(edits.move(edits.add(old, type, id, {}), position), id)):
+        may_add = workspace.root.flat.camera_for("") is None
+
+        def change(document: Document) -> Document:
+            document = wire(edits.move(edits.add(document, type, id, {}), position), id)
+            return wiring.seen_by_camera(document, id, may_add=may_add)
+
+        if workspace.edit(change):
             workspace.select(Selection((id,)))
-            if not workspace.root.output and type != geometry.REROUTE:
+            feeds = id in geometry.wired_sources(workspace.document)
+            if not (workspace.root.output or feeds):
                 workspace.view_unless_pinned(id)
         self._canvas.setFocus()
 

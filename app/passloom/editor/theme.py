@@ -30,8 +30,8 @@ KEY = "#e8c547"
 CHANNELS = ("#f2625f", "#7ed36a", "#5aa2ff", "#c9ccd3")
 
 _CATEGORIES = {
-    "Fluid": "#2c5f8a", "Scene": "#3c6b4c", "Post": "#7a5c2b", "Sdf": "#85493f", "Gi": "#64508f",
-    "Weather": "#2c6b6e", "Custom": "#7a4268", "Group": "#4a5568",
+    "Fluid": "#2c5f8a", "Scene": "#3c6b4c", "Post": "#7a5c2b", "Sdf": "#276c69",
+    "Probes": "#64508f", "Weather": "#5f6636", "Custom": "#7a4268", "Group": "#4a5568",
 }  # fmt: skip
 
 

@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from passloom.api.camera import View
+from passloom.document.model import Document
 from passloom.editor import navigation, theme
 from passloom.editor.feed import Feed
 from passloom.editor.handles import Grip, Handles, Lens, movable
@@ -169,7 +170,15 @@ class Viewport(QWidget):
     def _steer(self, move: Callable[[View], View]) -> None:
         self._playback.carry |= self._workspace.dragging
         address, frame = self._workspace.viewed, self._playback.frame
-        self._workspace.edit_root(lambda root: navigation.steered(root, address, frame, move))
+        bounds = self._feed.shown.bounds if self._feed.shown else None
+
+        def change(root: Document) -> Document:
+            if address and bounds:
+                aspect = self.width() / self.height()
+                root = navigation.with_first_camera(root, address, bounds, aspect)
+            return navigation.steered(root, address, frame, move)
+
+        self._workspace.edit_root(change)
 
     def _drag_from(self, at: QPointF) -> Drag | None:
         workspace, rect = self._workspace, self.picture_rect()

@@ -141,9 +141,10 @@ class Canvas(NodeViewer):
             self._explanation.move(min(at.x() + 16, room.width()), min(at.y() + 20, room.height()))
 
     def wire_for(self, id: str) -> Wire | None:
-        """A wire under a node that has none of its own, and that the node can be spliced into."""
+        """A wire under a node that has none but a camera's, and that it can be spliced into."""
         document, area = self.workspace.document, QPainterPath()
-        if document.nodes[id].inputs or id in geometry.wired_sources(document):
+        feeders = {document.nodes[each].type for each in document.nodes[id].feeders(delayed=True)}
+        if feeders - {"camera"} or id in geometry.wired_sources(document):
             return None
         area.addRect(self.board.extent([id], ()))
         for wire in self.board.wires_through(area):

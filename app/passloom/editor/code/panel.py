@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QSizePolicy, QTabBar, QWidget
 
+from passloom.api.images import Image
 from passloom.compiler.editable import as_shader_node
 from passloom.document import edits
 from passloom.document.model import Document
@@ -211,7 +212,8 @@ class CodePanel(QWidget):
         self.page.mark(marked[self.sheets.index(sheet)] if sheet in self.sheets else {})
         node = self._workspace.find(self._id) if self._id else None
         built_in = bool(sheet and node and not written_by_user(node))
-        self.convert.setVisible(built_in)
+        outputs = node.description.outputs.values() if node and node.description else ()
+        self.convert.setVisible(built_in and all(issubclass(port, Image) for port in outputs))
         self.save.setVisible(bool(sheet and sheet.path))
         self.save.setEnabled(bool(sheet and sheet.path in drafts))
         self.error.setVisible(any(marked))

@@ -198,7 +198,7 @@ class PixelView(QWidget):
         card.moveBottom(self.height() - 8)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.faded(theme.WELL, 0.9))
+        painter.setBrush(QColor(theme.WELL))
         painter.drawRoundedRect(card, 5, 5)
 
         def write(column: int, row: int, text: str, colour: str) -> None:
