@@ -14,7 +14,7 @@ void main() {
         texture(luma, uv + texel * vec2(-0.5, 0.5)).r, texture(luma, uv + texel * vec2(0.5, 0.5)).r);
     float low = min(min(corner.x, corner.y), min(corner.z, corner.w));
     float high = max(max(corner.x, corner.y), max(corner.z, corner.w));
-    // Unlike a branch, this saves a software renderer the rest.
+    // Unlike a branch, this saves a software renderer the reads below.
     if (high - low <= threshold) discard;
 
     vec2 along = vec2(dot(corner, vec4(1, 1, -1, -1)), dot(corner, vec4(-1, 1, -1, 1)));

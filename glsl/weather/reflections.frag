@@ -12,6 +12,10 @@ uniform float level, reach, dry;
 
 void main() {
     Surface s = surface_at(uv);
+    float near = 1.0 - smoothstep(reach, 1.5 * reach + 1e-3, abs(s.point.y - level));
+    float share = near * smoothstep(0.2, 0.4, s.normal.y) * saturate(3.0 * s.coat.w + dry) * step(eye_position(mirror_camera).y, level);
+    if (share == 0.0) discard;
+
     vec3 normal = rippled(s.normal, s.coat), ray = normalize(ray_step(camera, uv));
     // A tilt moves the image as if the mirrored thing were as far beyond the water as the eye is before it.
     vec3 turn = reflect(ray, normal) - ray * vec3(1, -1, 1);
@@ -26,8 +30,5 @@ void main() {
     float blur = 1.4 * square(s.roughness) * (0.1 + 0.9 * wide.a);
     vec3 color = mix(textureLod(sharp, at, 0.0).rgb, textureLod(soft, at, 0.0).rgb, saturate(blur / angles.x));
     color = mix(color, wide.rgb, saturate((blur - angles.x) / (angles.y - angles.x)));
-
-    float near = 1.0 - smoothstep(reach, 1.5 * reach + 1e-3, abs(s.point.y - level));
-    float share = near * smoothstep(0.2, 0.4, s.normal.y) * saturate(3.0 * s.coat.w + dry) * step(eye.y, level);
-    result = vec4(share > 0.0 ? color : vec3(0), share);
+    result = vec4(color, share);
 }

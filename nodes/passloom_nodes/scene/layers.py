@@ -29,6 +29,8 @@ class Layers:
     occlusion: Texture | None = None
     #: A film of water; None where all is dry.
     coat: Texture | None = None
+    #: A mask of the only pixels that need lighting; None for all.
+    mask: Texture | None = None
 
     @property
     def size(self) -> Size:
@@ -62,10 +64,11 @@ class Receivers:
     places: Texture
     normals: Texture
     view: Value[View] | None = None
+    mask: Texture | None = None
 
     @classmethod
     def of(cls, layers: Layers) -> "Receivers":
-        return cls(layers.depth, layers.normal_roughness, layers.view)
+        return cls(layers.depth, layers.normal_roughness, layers.view, layers.mask)
 
     @property
     def defines(self) -> dict[str, int]:

@@ -23,6 +23,7 @@ from passloom_nodes.scene.gbuffer import GBuffer
 from passloom_nodes.scene.geometry import Casters, Scene
 from passloom_nodes.scene.layers import Layers, Receivers
 from passloom_nodes.scene.lights import Light, checked_lights
+from passloom_nodes.scene.supersampling import resolved
 
 MAX_SHADOWED = 16
 
@@ -115,7 +116,7 @@ def shade(
     casters_first = sorted(lights, key=lambda light: not light.shadows)
     each = each_light(casters_first, sum(light.shadows for light in lights))
     shader = Shader("scene/lighting.frag", defines, each)
-    return g.draw(shader, uniforms, size=layers.size)
+    return g.draw(shader, uniforms, size=layers.size, mask=layers.mask)
 
 
 @node("lighting")
@@ -145,12 +146,16 @@ def lighting(
     mirrored = as_linear(g, reflections).texture if reflections else None
     if mirrored and mirrored.size == gbuffer.finest.size:
         mirrored = mirrored.sampled("nearest")
-    texture = shade(
-        g, gbuffer.scene, gbuffer.finest, lights, sky, ambient,
-        shadow_casters=shadow_casters, shadow_samples=shadow_samples, reflections=mirrored,
-    )  # fmt: skip
-    if gbuffer.fine:
-        texture = g.draw("scene/resolve.frag", {"fine": texture}, size=gbuffer.layers.size)
+
+    def lit(layers: Layers) -> Texture:
+        return shade(
+            g, gbuffer.scene, layers, lights, sky, ambient,
+            shadow_casters=shadow_casters, shadow_samples=shadow_samples, reflections=mirrored,
+        )  # fmt: skip
+
+    texture = (
+        resolved(g, gbuffer.layers, gbuffer.fine, lit) if gbuffer.fine else lit(gbuffer.layers)
+    )
     return Image(texture, camera=gbuffer.camera, subject=gbuffer.scene)
 
 

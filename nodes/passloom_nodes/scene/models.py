@@ -51,9 +51,7 @@ def raster(
     meshes: Sequence[Mesh],
     camera: Camera,
     *,
-    supersample: Annotated[
-        bool, Param("Light 2x2 samples in each pixel, for smooth edges.")
-    ] = False,
+    supersample: Annotated[bool, Param("Light four samples in each pixel at an edge.")] = False,
 ) -> GBuffer:
     """Draw meshes into a G-buffer. Near and far planes fit them by themselves."""
     scene, (width, height) = together(meshes), g.size

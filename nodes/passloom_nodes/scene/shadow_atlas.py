@@ -92,4 +92,4 @@ def visibility(
         "lights": casters.lights(g),
     }
     shader = Shader("scene/mesh_visibility.frag", defines)
-    return g.draw(shader, uniforms, size=receivers.places.size, format="rgba8")
+    return g.draw(shader, uniforms, size=receivers.places.size, format="rgba8", mask=receivers.mask)

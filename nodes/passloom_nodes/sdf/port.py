@@ -61,6 +61,7 @@ class Sdf(Scene):
         size: Size,
         keep: Plane | None = None,
         ambient: Vec2 | None = None,
+        mask: Texture | None = None,
     ) -> tuple[Layers, Texture]:
         """The layers, and each ray's steps. `ambient` is the occlusion's strength and reach."""
         field = self.field
@@ -68,7 +69,7 @@ class Sdf(Scene):
         outputs |= {"occlusion": "r16f"} if ambient else {}
         uniforms = {"camera": view, "keep": keep or _KEEP_ALL, "ambient": ambient or (0.0, 1.0)}
         shader = field.shader("sdf/raymarch.frag")
-        made = g.draw_many(shader, field.uniforms(g) | uniforms, outputs, size=size)
+        made = g.draw_many(shader, field.uniforms(g) | uniforms, outputs, size=size, mask=mask)
         steps = made.pop("steps")
         return Layers(view, **made), steps
 
@@ -94,6 +95,7 @@ class Sdf(Scene):
             format="rgba8",
             size=receivers.places.size,
             calls=calls,
+            mask=receivers.mask,
             blend="min" if casters.count > 1 else "none",
             clear=(1.0, 1.0, 1.0, 1.0),
         )

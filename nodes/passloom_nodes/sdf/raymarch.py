@@ -4,6 +4,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from passloom.api import Builder, Camera, Image, Param, node
 from passloom_nodes.scene.gbuffer import GBuffer
+from passloom_nodes.scene.supersampling import completed, edges_of, fine_mask
 from passloom_nodes.sdf import boxes
 from passloom_nodes.sdf.parameters import length
 from passloom_nodes.sdf.port import Sdf
@@ -28,7 +29,7 @@ def sdf_raymarch(
     shape: Sdf,
     camera: Camera,
     *,
-    supersample: Annotated[bool, Param("Light four rays a pixel, for smooth edges.")] = False,
+    supersample: Annotated[bool, Param("Light four rays in each pixel at an edge.")] = False,
     occlusion: Annotated[float, Param("How much creases darken.", 0, 4)] = 1.0,
     occlusion_reach: Annotated[
         float, length("How far things shade each other; 0 suits the scene's size.", usual=1)
@@ -47,7 +48,10 @@ def sdf_raymarch(
     layers, steps = shape.march(g, camera.view, g.size, ambient=ambient)
     fine = None
     if supersample:
-        fine = shape.march(g, camera.view, (2 * g.size[0], 2 * g.size[1]), ambient=ambient)[0]
+        edges = edges_of(g, layers)
+        mask = fine_mask(g, edges)
+        sparse, _ = shape.march(g, camera.view, mask.size, ambient=ambient, mask=mask)
+        fine = completed(g, layers, edges, sparse)
 
     axis = "xyz".index(slice_axis)
     level = float(boxes.middle(shape.bounds())[axis]) + slice_offset
