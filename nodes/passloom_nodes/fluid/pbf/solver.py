@@ -31,7 +31,7 @@ _MOVE = 0.5
 # Where standard gravity moves a particle fewer radii than this in a tick, part of the kick is given
 # to the move. At full stiffness such a fluid would rattle like a gas of hard spheres.
 _FULL_KICK_FALL = 0.001
-_SOFTENING = 0.75  # The kick goes with this power of the fall. Below 1, shorter ticks are stiffer.
+_SOFTENING = 0.6  # The kick goes with this power of the fall. Below 1, shorter ticks are stiffer.
 # Gravity's share of the move makes falling water run ahead of its velocity. This bounds the drift,
 # in units of sqrt(gravity x radius): 3 cm/s at a spacing of 2 cm.
 _MOST_DRIFT = 0.05
