@@ -45,7 +45,7 @@ void main() {
     // Far floor fades into the horizon, by angle, so that the look is the same at any scale.
     float dip = -ray.y * inversesqrt(dot(ray, ray));
     float haze = on_floor ? square(1.0 - smoothstep(0.0, 0.2, dip)) : 1.0;
-    vec3 sky = environment_radiance(environment, on_floor ? vec3(ray.x, 0, ray.z) : ray);
+    vec3 sky = environment_radiance(environment, ray);
     color = vec4(mix(albedo * (light + skylight), sky, haze), 1);
     depth = reach;
 }

@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeVar
 
 from passloom.ir.digest import digest
 from passloom.ir.errors import PassloomError
+from passloom.ir.members import member
 from passloom.ir.passes import Blend, Call, Draw, Map, Pass, Readback, Recall, Source, Task, Upload
 from passloom.ir.resources import MAX_SIDE, Buffer, Format, Resource, Size, Texture, Value
 
@@ -169,6 +170,10 @@ class Builder:
     def compute(self, function: Callable[..., T], *arguments: Any) -> Value[T]:
         """Call a quick, pure function while the frame runs. It gets `Value`s as their content."""
         return self._task(function, arguments)
+
+    def member(self, record: Any, *path: str | int) -> Value[Any]:
+        """A handle to a field or item of a record, or of a `Value`'s content."""
+        return self._task(member, (record, path))
 
     def task(
         self,

@@ -10,6 +10,7 @@ from OpenGL import GL
 from OpenGL.raw.GL.VERSION import GL_2_0, GL_3_0, GL_3_1
 
 from passloom.ir.errors import PassloomError, quote
+from passloom.ir.members import member
 from passloom.ir.passes import Source
 
 # Mesa writes "0:12(3): error: ", NVIDIA "0(12) : error C1008: " and others "ERROR: 0:12: ".
@@ -54,18 +55,6 @@ def _encoder(kind: int, location: int, length: int, name: str) -> Encoder:
         return function, (location, min(rows.size // numbers, length), *[True] * matrix, rows)
 
     return encode
-
-
-def _member(value: Any, path: tuple[str | int, ...]) -> Any:
-    """A field of a struct, or of an array of them; None past the end of a short array."""
-    for part in path:
-        if isinstance(part, int):
-            if part >= len(value):
-                return None
-            value = value[part]
-        else:
-            value = value[part] if isinstance(value, dict) else getattr(value, part)
-    return value
 
 
 def _compile(kind: int, source: Source) -> int:
@@ -155,8 +144,8 @@ class Program:
 
     def commands(self, name: str, value: Any) -> list[Command]:
         """The calls that set a uniform."""
-        members = [(_member(value, path), encode) for path, encode in self.uniforms[name]]
-        return [encode(member) for member, encode in members if member is not None]
+        members = [(member(value, path), encode) for path, encode in self.uniforms[name]]
+        return [encode(each) for each, encode in members if each is not None]
 
     def delete(self) -> None:
         GL.glDeleteProgram(self.id)

@@ -22,7 +22,8 @@ from passloom.api import (
 from passloom_nodes.custom import targets
 from passloom_nodes.custom.code import CodeFile, Folder, declared_in, following, template, written
 from passloom_nodes.custom.ports import NO_OUTPUT, Bindings, with_ports
-from passloom_nodes.fluid.particles import Cloud, Particles, padded
+from passloom_nodes.fluid.particles import Cloud, Particles
+from passloom_nodes.scene.boxes import padded
 from passloom_nodes.scene.mesh import Mesh, depth_planes
 
 _VERTEX, _FRAGMENT = template("custom/start_draw.vert"), template("custom/start_draw.frag")

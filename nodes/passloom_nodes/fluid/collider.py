@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from passloom.api import Bounds, Builder, Value
-from passloom_nodes.fluid.particles import padded
+from passloom_nodes.scene.boxes import padded
 from passloom_nodes.scene.geometry import Grid, Scene
 
 #: In spacings: the cell, and how far from a surface the solver looks.

@@ -38,7 +38,3 @@ def occupancy(cloud: Cloud, spacing: float) -> Occupancy:
     held = np.bincount((z * up + y) * across + x, minlength=across * up * deep)
     cells = (np.minimum(held, _OPAQUE) * 255 // _OPAQUE).astype(np.uint8)
     return Occupancy(cells.reshape(deep, up, across, 1), origin, counts * cell, spacing)
-
-
-def cells_of(grid: Occupancy) -> np.ndarray:
-    return grid.cells

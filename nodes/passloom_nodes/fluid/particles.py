@@ -59,22 +59,13 @@ class Particles(Port):
         return Image(drawn["color"])
 
     def positions(self, g: Builder) -> Value[np.ndarray]:
-        return g.compute(_positions, self.cloud)
+        return g.member(self.cloud, "positions")
 
     def contents(self, g: Builder) -> Any:
         return self.cloud
 
     def bounds(self) -> Bounds:
         return self.box
-
-
-def padded(box: Bounds, margin: float) -> Bounds:
-    (x0, y0, z0), (x1, y1, z1) = box
-    return (x0 - margin, y0 - margin, z0 - margin), (x1 + margin, y1 + margin, z1 + margin)
-
-
-def _positions(cloud: Cloud) -> np.ndarray:
-    return cloud.positions
 
 
 def _quad_vertices(positions: np.ndarray, view: View, radius_pixels: float) -> np.ndarray:

@@ -20,9 +20,10 @@ from passloom.api import (
     View,
     node,
 )
-from passloom_nodes.fluid.particles import Particles, padded
+from passloom_nodes.fluid.particles import Particles
 from passloom_nodes.fluid.splats import summed_chords
 from passloom_nodes.post.gaussian import blurred
+from passloom_nodes.scene.boxes import padded
 from passloom_nodes.scene.lights import Light
 
 Tint = Annotated[Color, Param("What is left of white light after `reach` of water.", 0, 1)]

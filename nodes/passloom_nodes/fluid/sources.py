@@ -10,7 +10,8 @@ import numpy as np
 
 from passloom.api import Bounds, Builder, File, Param, PassloomError, Vec3, node
 from passloom.files import particles as files
-from passloom_nodes.fluid.particles import Cloud, Particles, padded
+from passloom_nodes.fluid.particles import Cloud, Particles
+from passloom_nodes.scene.boxes import padded
 from passloom_nodes.scene.lights import unit
 
 Shape = Literal["box", "sphere", "jet"]

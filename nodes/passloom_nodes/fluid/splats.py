@@ -15,7 +15,7 @@ from passloom.api import (
     View,
     node,
 )
-from passloom_nodes.fluid.occupancy import cells_of, occupancy
+from passloom_nodes.fluid.occupancy import occupancy
 from passloom_nodes.fluid.particles import SPRITE, Particles, sprites
 
 Radius = Annotated[float, Param("Of each sphere, in particle spacings.", 0.1, 3, slider=(0.4, 1.5))]
@@ -32,7 +32,7 @@ def depth_splat(
 ) -> Depth:
     """Draw each particle as a sphere and keep the nearest depth."""
     grid = g.compute(occupancy, particles.cloud, particles.spacing)
-    opaque = g.upload(g.compute(cells_of, grid), "r8")
+    opaque = g.upload(g.member(grid, "cells"), "r8")
     how = sprites(
         g,
         particles.positions(g),

@@ -8,7 +8,8 @@ from passloom.api import Starter, View
 from passloom.api.data import examples
 from passloom.files import FileError
 from passloom.files import particles as files
-from passloom_nodes.fluid.particles import Cloud, padded
+from passloom_nodes.fluid.particles import Cloud
+from passloom_nodes.scene.boxes import padded
 
 
 def _graph(path: Path) -> "passloom.Graph | None":
@@ -20,7 +21,8 @@ def _graph(path: Path) -> "passloom.Graph | None":
     graph.set("particles.spacing", 0)
     with suppress(FileError):
         points = files.read_points(files.sequence_file(path, 0))
-        low, high = box = padded(Cloud.at_rest(points).box, files.estimate_spacing(points) / 2)
+        spacing = files.estimate_spacing(points)
+        low, high = box = padded(Cloud.at_rest(points).box, spacing / 2)
         extent = max(b - a for a, b in zip(low, high, strict=True))
         view = View.framing(box, 16 / 9, graph.get("camera.fov"))
         graph.set("camera.position", view.position)
@@ -28,8 +30,11 @@ def _graph(path: Path) -> "passloom.Graph | None":
         graph.set("backdrop.level", low[1])
         graph.set("backdrop.centre", view.target[::2])
         graph.set("backdrop.radius", 2.5 * extent)
-        for address, share in (("backdrop.tile", 0.1), ("water.reach", 0.3), ("shadow.reach", 0.3)):
-            graph.set(address, min(max(share * extent, 1e-6), 1e6))
+        # Half the side of a cube that holds all this fluid.
+        reach = 0.5 * len(points) ** (1 / 3) * spacing
+        lengths = {"backdrop.tile": 0.1 * extent, "water.reach": reach, "shadow.reach": reach}
+        for address, length in lengths.items():
+            graph.set(address, min(max(length, 1e-6), 1e6))
     return graph
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,6 +20,7 @@ from passloom.api import (
 )
 from passloom.files.model import Material, Part
 from passloom_nodes.scene import shadow_atlas
+from passloom_nodes.scene.boxes import corners
 from passloom_nodes.scene.geometry import Casters, Grid, Plane, Scene
 from passloom_nodes.scene.layers import FORMATS, Layers, Receivers
 
@@ -64,10 +64,6 @@ class Piece:
         )
 
 
-def _field(record: Any, name: str) -> Any:
-    return getattr(record, name)
-
-
 def uploaded(g: Builder, parts: Sequence[Part], world_from_model: np.ndarray) -> tuple[Piece, ...]:
     """Arrays go by way of their record, whose digest is remembered: a move hashes none."""
     blanks = {
@@ -79,7 +75,7 @@ def uploaded(g: Builder, parts: Sequence[Part], world_from_model: np.ndarray) ->
     def map_of(material: Material, name: str) -> Texture:
         texels, format = getattr(material, name), MAPS[name][0]
         if texels is not None and (id(texels), format) not in shared:
-            texture = g.upload(g.compute(_field, material, name), format, mipmaps=True)
+            texture = g.upload(g.member(material, name), format, mipmaps=True)
             shared[id(texels), format] = texture.sampled("mipmap", "repeat")
         return shared.get((id(texels), format), blanks[name])
 
@@ -87,16 +83,12 @@ def uploaded(g: Builder, parts: Sequence[Part], world_from_model: np.ndarray) ->
         Piece(
             part,
             world_from_model,
-            {name: g.buffer(g.compute(_field, part, field)) for name, field in _ATTRIBUTES.items()},
-            g.buffer(g.compute(_field, part, "triangles")),
+            {name: g.buffer(g.member(part, field)) for name, field in _ATTRIBUTES.items()},
+            g.buffer(g.member(part, "triangles")),
             {name: map_of(part.material, name) for name in MAPS},
         )
         for part in parts
     )
-
-
-def corners(box: Bounds) -> np.ndarray:
-    return np.array(list(product(*zip(*box, strict=True))))
 
 
 def depth_planes(box: Bounds, view: View) -> tuple[float, float]:

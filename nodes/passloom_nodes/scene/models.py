@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
-from pyglm import glm
 
 from passloom.api import Builder, Camera, File, Param, Vec3, node
 from passloom.files import meshes
+from passloom_nodes.scene import boxes
 from passloom_nodes.scene.gbuffer import GBuffer
 from passloom_nodes.scene.geometry import together
-from passloom_nodes.scene.mesh import Mesh, corners, uploaded
+from passloom_nodes.scene.mesh import Mesh, uploaded
 
 
 @node("mesh_file")
@@ -38,10 +38,10 @@ def mesh_file(
     for warning in model.warnings:
         g.warn(warning)
     matrix = np.eye(4)
-    matrix[:3, :3] = scale * np.array(glm.mat3_cast(glm.quat(glm.radians(glm.vec3(rotation)))))
+    matrix[:3, :3] = scale * boxes.rotation_matrix(rotation)
     matrix[:3, 3] = position
-    placed = corners(tuple(model.bounds)) @ matrix[:3, :3].T + position
-    box = tuple(placed.min(axis=0).tolist()), tuple(placed.max(axis=0).tolist())
+    placed = boxes.corners(tuple(model.bounds)) @ matrix[:3, :3].T + position
+    box = boxes.box_of(placed.min(axis=0), placed.max(axis=0))
     return Mesh(uploaded(g, model.parts, matrix), box)
 
 

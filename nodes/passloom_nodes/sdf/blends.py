@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from passloom.api import Builder, PassloomError, merged_bounds, node
-from passloom_nodes.sdf import boxes, tree
+from passloom_nodes.scene import boxes
+from passloom_nodes.sdf import tree
 from passloom_nodes.sdf.parameters import Smoothness
 from passloom_nodes.sdf.port import Sdf
 

@@ -17,7 +17,7 @@ from passloom_nodes.custom.code import (
     written,
 )
 from passloom_nodes.custom.ports import Bindings, with_ports
-from passloom_nodes.sdf import boxes
+from passloom_nodes.scene import boxes
 from passloom_nodes.sdf.embedding import ENTRY, Embedded, embedded
 from passloom_nodes.sdf.parameters import (
     CLAY,

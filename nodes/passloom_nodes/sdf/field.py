@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from passloom.api import Builder, PassloomError, Shader, Vec3, merged_bounds
-from passloom_nodes.sdf import boxes, rewriting
+from passloom_nodes.scene import boxes
+from passloom_nodes.sdf import rewriting
 from passloom_nodes.sdf.glue import TABLE_BITS, Writer
 from passloom_nodes.sdf.tree import Term
 

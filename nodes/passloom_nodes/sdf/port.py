@@ -20,10 +20,9 @@ from passloom.api import (
     Vec2,
     View,
 )
+from passloom_nodes.scene import boxes
 from passloom_nodes.scene.geometry import Casters, Grid, Plane, Scene
 from passloom_nodes.scene.layers import FORMATS, Layers, Receivers
-from passloom_nodes.scene.lights import Light
-from passloom_nodes.sdf import boxes
 from passloom_nodes.sdf.field import Field, field_of
 from passloom_nodes.sdf.tree import Term, union
 
@@ -86,7 +85,7 @@ class Sdf(Scene):
         # A call for each light gives each its own allowance of loop rounds.
         lights = casters.lights(g)
         calls = [
-            Call(uniforms={"light": g.compute(_light, lights, index), "channel": channel})
+            Call(uniforms={"light": g.member(lights, index), "channel": channel})
             for index, channel in enumerate(np.eye(4)[: casters.count])
         ]
         return g.draw(
@@ -110,10 +109,6 @@ class Sdf(Scene):
             size=(min(total, _BAKE_WIDTH), math.ceil(total / _BAKE_WIDTH)),
         )
         return g.compute(_as_grid, g.readback(baked), grid.counts)
-
-
-def _light(lights: Sequence[Light], index: int) -> Light:
-    return lights[index]
 
 
 def _as_grid(texels: np.ndarray, counts: tuple[int, int, int]) -> np.ndarray:

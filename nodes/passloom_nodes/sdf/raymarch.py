@@ -3,9 +3,9 @@
 from typing import Annotated, Literal, NamedTuple
 
 from passloom.api import Builder, Camera, Image, Param, node
+from passloom_nodes.scene import boxes
 from passloom_nodes.scene.gbuffer import GBuffer
 from passloom_nodes.scene.supersampling import completed, edges_of, fine_mask
-from passloom_nodes.sdf import boxes
 from passloom_nodes.sdf.parameters import length
 from passloom_nodes.sdf.port import Sdf
 

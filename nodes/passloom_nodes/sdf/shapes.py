@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from passloom.api import Bounds, Builder, Param, PassloomError, Profile, Vec3, node
-from passloom_nodes.sdf import boxes
+from passloom_nodes.scene import boxes
 from passloom_nodes.sdf.parameters import (
     CLAY,
     TINY,

@@ -11,7 +11,7 @@ from typing import Literal
 from xxhash import xxh3_128_digest
 
 from passloom.api import Bounds, PassloomError, Vec3, merged_bounds
-from passloom_nodes.sdf import boxes
+from passloom_nodes.scene import boxes
 
 Row = tuple[float, float, float, float]
 

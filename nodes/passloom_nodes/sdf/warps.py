@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from passloom.api import Bounds, Builder, Param, PassloomError, Vec3, merged_bounds, node
-from passloom_nodes.sdf import boxes
+from passloom_nodes.scene import boxes
 from passloom_nodes.sdf.parameters import TINY, ZERO, Rotation, length
 from passloom_nodes.sdf.port import Sdf
 from passloom_nodes.sdf.tree import OFFSET_MARGIN, around, bulge, offset_box, placed, row, seam

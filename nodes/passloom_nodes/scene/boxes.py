@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import product
 
 import numpy as np
 
@@ -26,8 +27,17 @@ def diagonal(box: Bounds) -> float:
     return math.dist(*box)
 
 
+def corners(box: Bounds) -> np.ndarray:
+    return np.array(list(product(*zip(*box, strict=True))))
+
+
+def padded(box: Bounds, margin: float | np.ndarray) -> Bounds:
+    return box_of(np.subtract(box[0], margin), np.add(box[1], margin))
+
+
 def grown(box: Bounds | None, margin: float | np.ndarray) -> Bounds | None:
-    return box and box_of(np.subtract(box[0], margin), np.add(box[1], margin))
+    """Like `padded`, for a shape that may be endless."""
+    return box and padded(box, margin)
 
 
 def common(boxes: list[Bounds]) -> Bounds:
