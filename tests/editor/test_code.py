@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from editor.driver import shaded, tidy
+from passloom.api.data import GRAPHS
 from scenes import build
 
 
@@ -51,6 +52,19 @@ def test_an_error_in_an_include_is_found_fixed_and_saved(launch, tmp_path):
     assert editor.window.isVisible() and "missing" in (tmp_path / "tint.glsl").read_text()
     editor.press("Ctrl+S", on=code.page)
     assert editor.settle().picture[0, 0].tolist() == [0, 255, 0, 255]
+
+
+def test_an_examples_file_is_edited_as_a_copy(launch):
+    file = GRAPHS / "shaders" / "depth_blur.frag"
+    editor = launch(build(mine=("shader", {"path": file})))
+    editor.click(on=editor.field("mine", "code").button)
+    editor.settle()
+    code = editor.window.code
+    assert code.page.isReadOnly()
+    editor.click(on=code.inline)
+    editor.settle()
+    params = editor.document.nodes["mine"].params
+    assert (params["path"], params["code"]) == ("", file.read_text()) and not code.page.isReadOnly()
 
 
 @pytest.mark.parametrize("grouped", [False, True])

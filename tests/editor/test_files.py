@@ -1,4 +1,7 @@
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from PIL import Image
@@ -18,6 +21,25 @@ Button = QMessageBox.StandardButton
 def banner(editor, topic="file"):
     editor.until(lambda: topic in editor.window.banners.open)
     return editor.window.banners.open[topic]
+
+
+def test_a_named_example_titles_the_window_and_plays(tmp_path):
+    program = """
+from PySide6.QtWidgets import QApplication
+from passloom.cli import main
+
+def look():
+    (window,) = (each for each in QApplication.topLevelWidgets() if each.isVisible())
+    print(window.windowTitle(), window.playback.playing)
+    window.close()
+    return 0
+
+QApplication.exec = staticmethod(look)
+main(["reaction_diffusion"])
+"""
+    environment = os.environ | {"XDG_STATE_HOME": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    assert printed == "reaction_diffusion - Passloom True\n"
 
 
 def test_a_broken_file_is_reported_and_leaves_the_graph_alone(editor, tmp_path):

@@ -56,7 +56,9 @@ def test_a_wire_to_a_new_port_makes_a_socket_and_undo_leaves_a_group_that_is_gon
 
 
 def test_an_error_inside_shows_on_the_group_and_find_goes_there(editor):
+    editor.click(editor.thumbnail("blur"))
     group_the_smoothing(editor)
+    assert editor.workspace.viewed == "group/blur"
     editor.drag(editor.socket("group.camera", is_input=True), SPACE)
     editor.settle()
     assert editor.board.nodes["group"].look.error.startswith("splat: wire Camera")

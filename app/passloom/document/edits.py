@@ -84,7 +84,7 @@ def add(document: Document, type: str, id: str, params: Mapping[str, Any]) -> Do
         raise GraphError(f"there is already a node {quote(id)}")
     if known_type(type) is None:
         raise GraphError(unknown("node type", type, catalog().types))
-    if len(document.nodes) >= MAX_NODES:
+    if document.extent[0] >= MAX_NODES:
         raise GraphError(f"a graph holds at most {MAX_NODES:,} nodes")
     with about(f"node {quote(id)}"):
         return _with_node(document, id, validation.with_params(Node(type), params))

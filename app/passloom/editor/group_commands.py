@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
 from passloom.document import edits, grouping
 from passloom.document.clipboard import Selection
 from passloom.document.model import Document
+from passloom.document.wiring import node_of
 from passloom.editor import dialogs
 from passloom.editor.canvas import Canvas
 from passloom.editor.faults import holders
@@ -30,9 +31,15 @@ class GroupCommands(QObject):
         return id if id and self._workspace.document.nodes[id].group else ""
 
     def group(self) -> None:
-        selection = self._workspace.selection
-        id = edits.free_id("group", self._workspace.document.nodes)
-        self._workspace.insert(lambda old: (grouping.grouped(old, selection, id), Selection((id,))))
+        workspace = self._workspace
+        selection, viewed, pinned = workspace.selection, workspace.viewed, workspace.pinned
+        output = workspace.root.output
+        id = edits.free_id("group", workspace.document.nodes)
+        workspace.insert(lambda old: (grouping.grouped(old, selection, id), Selection((id,))))
+        moved = workspace.absolute(f"{id}/{viewed.removeprefix(f'{workspace.path}/')}")
+        if viewed and (pinned or viewed != output) and not workspace.find(node_of(viewed)):
+            workspace.view(moved)
+            workspace.pin(pinned)
 
     def ungroup(self) -> None:
         self._workspace.insert(partial(grouping.ungrouped, id=self.active))

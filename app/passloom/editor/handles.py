@@ -19,7 +19,7 @@ from passloom.editor.navigation import plain
 _BOXES = (("min", "max"), ("box_min", "box_max"))
 _NAMES = ("position", "direction", *(name for box in _BOXES for name in box))
 _AXES = (glm.dvec3(1, 0, 0), glm.dvec3(0, 1, 0), glm.dvec3(0, 0, 1))
-_ARM_PIXELS, _CORNER_ARM_PIXELS, _DIRECTION_PIXELS = 70, 34, 110
+_ARM_PIXELS, _BOX_ARM_PIXELS, _DIRECTION_PIXELS = 70, 40, 110
 _REACH = 9.0
 _NEAR = 1e-4
 
@@ -87,9 +87,11 @@ class Handles:
     def _grips(self) -> Iterator[Grip]:
         values = self._values
         for low, high in self._boxes:
-            yield from self._tripod((low, high), (values[low] + values[high]) / 2, _ARM_PIXELS)
-            yield from self._tripod((low,), values[low], -_CORNER_ARM_PIXELS)
-            yield from self._tripod((high,), values[high], _CORNER_ARM_PIXELS)
+            middle = (values[low] + values[high]) / 2
+            yield from self._tripod((low, high), middle, _BOX_ARM_PIXELS)
+            for name, (index, axis) in product((low, high), enumerate(_AXES)):
+                face = middle + axis * (values[name] - middle)
+                yield Grip((name,), face, face, index)
         if "position" in values:
             yield from self._tripod(("position",), values["position"], _ARM_PIXELS)
         if "direction" in values and glm.length(values["direction"]) > 0:
@@ -173,7 +175,9 @@ class Handles:
             radius = 6 if grip.axis is None else 4.5
             painter.setPen(QPen(theme.faded("black", 0.6), 1))
             painter.setBrush(colour)
-            painter.drawEllipse(line.p2(), radius, radius)
+            box = QRectF(line.p2() - QPointF(radius, radius), line.p2() + QPointF(radius, radius))
+            is_face = grip.axis is not None and grip.root == grip.tip
+            (painter.drawRect if is_face else painter.drawEllipse)(box)
 
 
 def _stroke(painter: QPainter, line: QLineF, colour: QColor, width: float) -> None:

@@ -21,8 +21,8 @@ from passloom.editor import theme
 from passloom.editor.icons import icon
 from passloom.editor.widgets import label, row, title_of, tooltip, without_mnemonics
 
-_PICTURE = QSize(208, 117)
-_COLUMNS = 4
+_PICTURE = QSize(176, 99)
+_COLUMNS = 6
 
 
 def _picture(name: str) -> QIcon:

@@ -32,7 +32,7 @@ from passloom.editor.icons import icon
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 
-_ACRONYMS = frozenset({"fov", "fps", "gi", "ior", "sdf"})
+_ACRONYMS = frozenset({"aa", "fov", "fps", "gi", "ior", "sdf"})
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:

@@ -13,7 +13,7 @@ from passloom.document.model import Document
 from passloom.editor import theme
 from passloom.editor.background import Background
 from passloom.editor.code.page import CodePage
-from passloom.editor.code.sheets import Drafts, Sheet, marks, sheets_of, written_by_user
+from passloom.editor.code.sheets import Drafts, Sheet, inlining, marks, sheets_of, written_by_user
 from passloom.editor.feed import Feed
 from passloom.editor.playback import Playback
 from passloom.editor.widgets import (
@@ -56,6 +56,9 @@ class CodePanel(QWidget):
         self.tabs = QTabBar(expanding=False, focusPolicy=Qt.FocusPolicy.NoFocus)
         self.page = CodePage()
         self.convert = text_button("Turn into Shader Node", self._convert)
+        self.inline = text_button(
+            "Copy into Node", self._inline, "Edit a copy, live, as inline code"
+        )
         self.save = text_button(
             "Save File", self._save, "Write the file, and draw with it (Ctrl+S)"
         )
@@ -63,7 +66,7 @@ class CodePanel(QWidget):
         self.note = label(role="dim", wrap=True)
         self.note.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.note.setMinimumWidth(1)
-        foot = row(self.note, self.error, self.save, self.convert, margins=(10, 5))
+        foot = row(self.note, self.error, self.inline, self.save, self.convert, margins=(10, 5))
         column(self.tabs, self.page, foot, stretch=self.page, on=self)
         self.tabs.currentChanged.connect(self._turn_page)
         self.page.textChanged.connect(self._note_typing)
@@ -138,7 +141,7 @@ class CodePanel(QWidget):
             self.page.replace_text(text)
         self._filling, self._sheet = False, sheet
         self.page.setReadOnly(not (sheet and sheet.editable))
-        self.page.saves = bool(sheet and sheet.path)
+        self.page.saves = bool(sheet and sheet.path and sheet.editable)
         self._follow_state()
 
     def _note_typing(self) -> None:
@@ -174,6 +177,19 @@ class CodePanel(QWidget):
                 self._workspace.refuse(f"not saved. {error}")
             else:
                 self._workspace.files_changed()
+
+    def _inlining(self) -> dict[str, str]:
+        node, sheet = self._workspace.find(self._id), self._sheet
+        return inlining(node, sheet, self.page.toPlainText()) if node and sheet else {}
+
+    def _inline(self) -> None:
+        def change(root: Document) -> Document:
+            for name, value in self._inlining().items():
+                root = edits.set_parameter(root, f"{self._id}.{name}", value)
+            return root
+
+        if self._sheet and (path := self._sheet.path) and self._workspace.edit_root(change):
+            self._drafts.texts.pop(path, None)
 
     def _convert(self) -> None:
         root, id, frame = self._workspace.root, self._id, self._playback.frame
@@ -214,7 +230,8 @@ class CodePanel(QWidget):
         built_in = bool(sheet and node and not written_by_user(node))
         outputs = node.description.outputs.values() if node and node.description else ()
         self.convert.setVisible(built_in and all(issubclass(port, Image) for port in outputs))
-        self.save.setVisible(bool(sheet and sheet.path))
+        self.inline.setVisible(bool(self._inlining()))
+        self.save.setVisible(self.page.saves)
         self.save.setEnabled(bool(sheet and sheet.path in drafts))
         self.error.setVisible(any(marked))
         error = self._feed.faults.reason(self._id) if node else ""
@@ -222,9 +239,7 @@ class CodePanel(QWidget):
         if sheet is None:
             plain = f"{self._id} has no GLSL to show." if node else "Select a node to see its GLSL."
         else:
-            plain = f"{self._id}: " + ("edits apply as you type" if sheet.parameter else "")
-            plain += (
-                "edits apply when you save" if sheet.path else "read-only" * (not sheet.editable)
-            )
+            moment = "as you type" if sheet.parameter else "when you save"
+            plain = f"{self._id}: " + (f"edits apply {moment}" if sheet.editable else "read-only")
         self.note.setText("\n".join(lines) or error[:400] or plain)
         self.note.setStyleSheet(f"color: {theme.ERROR}" if lines or error else "")

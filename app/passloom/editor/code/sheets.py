@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from passloom.api.builder import Shader
-from passloom.api.data import GLSL
+from passloom.api.data import GLSL, GRAPHS
 from passloom.api.glsl import SUFFIXES, read_glsl
 from passloom.api.includes import assemble
 from passloom.compiler.editable import glsl_of
@@ -30,7 +30,8 @@ class Sheet:
 
     @property
     def editable(self) -> bool:
-        return bool(self.parameter or self.path)
+        """An example's files stay as they were shipped."""
+        return bool(self.parameter or (self.path and not self.path.is_relative_to(GRAPHS)))
 
 
 class Drafts:
@@ -41,9 +42,10 @@ class Drafts:
 
     def save(self, path: Path) -> None:
         try:
+            newline = "\r\n" if path.is_file() and b"\r\n" in path.read_bytes() else "\n"
             with replacing(path) as temporary:
-                temporary.write_text(self.texts[path], encoding="utf-8")
-        except FileError as error:
+                temporary.write_text(self.texts[path], encoding="utf-8", newline=newline)
+        except (FileError, OSError) as error:
             raise PassloomError(str(error)) from None
         del self.texts[path]
 
@@ -63,6 +65,16 @@ def written_by_user(node: Node) -> dict[str, Shader]:
         elif parameter.kind == "file" and value and set(parameter.info.suffixes) & set(SUFFIXES):
             shaders[name] = Shader(value)
     return shaders
+
+
+def inlining(node: Node, sheet: Sheet, text: str) -> dict[str, str]:
+    """The parameters that put a file's text into the node that runs it; none for an include."""
+    for name, shader in written_by_user(node).items():
+        code = name.replace("path", "code")
+        if sheet.path and Path(shader.file) == sheet.path and code in node.params:
+            folder = {"folder": str(sheet.path.parent)} if "folder" in node.params else {}
+            return {code: text, name: "", **folder}
+    return {}
 
 
 def sheets_of(root: Document, id: str, frame: int) -> list[Sheet]:

@@ -16,6 +16,7 @@ BINS = 96
 NAN_COLOUR, INFINITY_COLOUR = (255, 0, 255), (0, 255, 255)
 Mode = Literal["off", "wipe", "difference"]
 _LEVELS = 2**16
+_VECTORS = ("positions", "velocities", "normals", "normal")
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,9 @@ def columns_of(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     for name, array in listed.items():
         if len(array) == len(next(iter(listed.values()))):
             for index in np.ndindex(array.shape[1:]):
-                columns[f"{name} {' '.join(map(str, index))}".strip()] = array[:, *index]
+                spatial = name in _VECTORS and array.shape[1:] == (3,)
+                part = "xyz"[index[0]] if spatial else " ".join(map(str, index))
+                columns[f"{name} {part}".strip()] = array[:, *index]
     return columns
 
 

@@ -249,12 +249,9 @@ class CodeLink(Field):
 
     def __init__(self, parameter: Parameter) -> None:
         super().__init__(parameter)
-        self.button = QPushButton()
+        self.button = QPushButton("Edit…")
         self.button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         row(self.button, on=self)
-
-    def show_value(self, value: Any) -> None:
-        self.button.setText(f"Edit ({len(value.splitlines())} lines)")
 
 
 class Corners(Field):
