@@ -1,6 +1,6 @@
 """Render the pictures of the examples (graphs/pictures) and of the nodes (docs/images/nodes).
 
-Usage: python tools/make_pictures.py [EXAMPLE ...]
+Usage: python tools/make_pictures.py [EXAMPLE_OR_NODE_TYPE ...]
 """
 
 import sys
@@ -11,6 +11,7 @@ from PIL import Image
 
 import passloom
 from passloom.api.data import GRAPHS, examples
+from passloom.runtime.renderer import checked_address
 from passloom.runtime.showing import Request
 
 ROOT = Path(__file__).parent.parent
@@ -19,7 +20,7 @@ from alone import graph_around, node_types  # noqa: E402
 
 #: A telling frame, where that is not the first.
 FRAMES = {
-    "dam_break": 108,
+    "dam_break": 130,
     "custom_blur": 108,
     "pouring": 70,
     "reaction_diffusion": 300,
@@ -29,12 +30,47 @@ FRAMES = {
 }
 #: A node's picture comes from the first of these that uses it, and otherwise from the node alone.
 TEACHERS = "dam_break model_gi wet_road_night model_viewer temporal_aa"
+#: What makes a node's effect plain to see, when it stands alone.
+SETTINGS = {
+    "bloom": {"it.threshold": 0.4, "it.strength": 1.5},
+    "color_grade": {"it.saturation": 0.3, "it.contrast": 1.4},
+    "exposure": {"it.stops": 1.5},
+    "image": {"it.path": GRAPHS / "pictures/sdf_blobs.jpg"},
+    "math": {"it.operation": "invert"},
+    "narrow_range_filter": {"Particles.spacing": 0.04},
+    "probe_view": {"ProbeGrid.probes": 500, "it.show": "albedo"},
+    "resize": {"it.scale": 0.05},
+    "sdf_material": {"it.albedo": (0.8, 0.3, 0.1)},
+    "sdf_mirror": {"Sdf.rotation": (0, 0, 35), "Sdf.position": (0.2, 0.2, 0)},
+    "sdf_transform": {"it.rotation": (0, 20, 30)},
+    "sdf_twist": {"Sdf.size": (0.4, 1.2, 0.3), "Sdf.position": (0, 0.4, 0)},
+    "vignette": {"it.strength": 1},
+}
+SECOND_SHAPE = {"sdf_union": "shapes", "sdf_intersection": "shapes", "sdf_subtraction": "cutters"}
+
+
+def alone(type, folder):
+    graph = graph_around(type, folder)
+    for address, value in SETTINGS.get(type, {}).items():
+        graph.set(address, value)
+    if type in SECOND_SHAPE:
+        graph.disconnect(f"it.{SECOND_SHAPE[type]}")
+        graph.connect("Sdf", "it")
+        ball = graph.add(
+            "sdf_sphere", position=(0.25, 0.32, 0.1), radius=0.2, albedo=(0.8, 0.3, 0.1)
+        )
+        graph.connect(ball, f"it.{SECOND_SHAPE[type]}")
+    if "Image" in graph.nodes and graph.nodes["it"].description.category == "Post":
+        graph.connect(graph.add("image", "photo", path=GRAPHS / "pictures/sdf_blobs.jpg"), "it")
+    return graph
 
 
 def picture(graph, address, frame, size):
     with passloom.Renderer(graph, size) as renderer:
         renderer.reading(address, frame, as_picture=True)  # waits for any bake
-        shown = renderer.show(Request(graph.document, address, frame, size)).result()
+        shown = renderer.show(
+            Request(graph.document.flat, checked_address(graph, address), frame, size)
+        ).result()
     return Image.fromarray(shown.picture[..., :3])
 
 
@@ -46,7 +82,7 @@ def example_picture(name):
 
 
 def node_picture(type, folder):
-    graph, address, frame = graph_around(type, folder), "it", 10
+    graph, address, frame = alone(type, folder), "it", 10
     for name in TEACHERS.split() if not type.startswith("sdf_") else ():
         example = passloom.load(examples()[name])
         ids = [id for id, node in example.document.flat.nodes.items() if node.type == type]
@@ -61,8 +97,6 @@ def node_picture(type, folder):
 if __name__ == "__main__":
     for made in (GRAPHS / "pictures", ROOT / "docs/images/nodes"):
         made.mkdir(parents=True, exist_ok=True)
-    for name in sys.argv[1:] or examples():
-        example_picture(name)
     with tempfile.TemporaryDirectory() as scratch:
-        for type in () if sys.argv[1:] else node_types():
-            node_picture(type, Path(scratch))
+        for name in sys.argv[1:] or [*examples(), *node_types()]:
+            example_picture(name) if name in examples() else node_picture(name, Path(scratch))

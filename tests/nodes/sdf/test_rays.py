@@ -194,7 +194,7 @@ def test_no_number_of_an_sdf_node_compiles_anything(name, monkeypatch):
     graph = example(name)
     with passloom.Renderer(graph, (24, 16)) as renderer:
         before, known = renderer.read(), set(programs)
-        for id, node in graph.nodes.items():
+        for id, node in graph.document.flat.nodes.items():
             for key, parameter in node.description.parameters.items():
                 if node.type.startswith("sdf_") and parameter.numeric:
                     value = np.array(graph.get(f"{id}.{key}"))

@@ -1,0 +1,85 @@
+"""The examples are the image tests, and their saved copies guard the file format.
+
+tests/formats/1 holds each example as format 1 saved it, with the picture that it gave. Those graphs
+never change. `python tests/test_examples.py NAME` adds a new example there.
+"""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import jsonschema
+import numpy as np
+import pytest
+from PIL import Image
+
+import make_reference
+import passloom
+from passloom.api.data import GRAPHS, examples
+from passloom.document import storage
+from scenes import example, read
+
+SAVED = Path(__file__).parent / "formats/1"
+SIZE, FRAME = (128, 72), 1
+
+
+def as_bytes(picture):
+    return (picture[..., :3].clip(0, 1) * 255).round().astype(np.uint8)
+
+
+def holds(new, old):
+    """Whether all that `old` says is still said by `new`."""
+    if isinstance(old, dict):
+        return isinstance(new, dict) and all(holds(new.get(key), item) for key, item in old.items())
+    return new == old
+
+
+@pytest.mark.parametrize("name", examples())
+def test_a_graph_saved_in_format_1_opens_whole_and_gives_its_picture(name):
+    data = (SAVED / f"{name}.json").read_bytes()
+    graph = passloom.Graph(storage.loads(data, GRAPHS))
+    assert holds(json.loads(storage.dumps(graph.document, GRAPHS)), json.loads(data))
+    with passloom.Renderer(graph, SIZE) as renderer:
+        renderer.read(frame=FRAME + 2)
+        picture, software = as_bytes(renderer.read(frame=FRAME)), renderer.driver.software
+    # Room for another processor or Mesa version, and more for a GPU's filtering and precision.
+    difference = np.abs(picture - np.array(Image.open(SAVED / f"{name}.png"), int))
+    assert picture.std() > 5 and difference.mean() < (1 if software else 4)
+    plain = as_bytes(read(example(name), size=SIZE, frame=FRAME, optimize=False))
+    if example(name).document == graph.document:
+        assert (np.abs(plain - picture.astype(int)).max(-1) > 2).mean() <= (
+            0.001 if software else 0.01
+        )
+    assert plain.std() > 5
+
+
+@pytest.mark.parametrize("name", examples())
+def test_an_example_is_saved_with_every_parameter_and_has_a_summary_and_a_picture(name):
+    document = example(name).document
+    assert storage.dumps(document, GRAPHS) == examples()[name].read_text("utf-8")
+    assert document.summary and (GRAPHS / f"pictures/{name}.jpg").is_file()
+
+
+@pytest.mark.parametrize("name", make_reference.FILES)
+def test_the_generated_reference_is_current(name):
+    written = (make_reference.DOCS / name).read_text("utf-8")
+    assert written == make_reference.FILES[name](), "run tools/make_reference.py"
+
+
+def test_the_schema_takes_the_examples_and_finds_a_mistake():
+    validator = jsonschema.Draft202012Validator(json.loads(make_reference.schema()))
+    trees = {name: json.loads(path.read_bytes()) for name, path in examples().items()}
+    for tree in trees.values():
+        validator.validate(tree)
+    trees["dam_break"]["nodes"]["solver"]["params"]["iterations"] = 0
+    assert not validator.is_valid(trees["dam_break"])
+
+
+if __name__ == "__main__":
+    SAVED.mkdir(parents=True, exist_ok=True)
+    for name in sys.argv[1:]:
+        shutil.copyfile(examples()[name], SAVED / f"{name}.json")
+        Image.fromarray(as_bytes(read(example(name), size=SIZE, frame=FRAME))).save(
+            SAVED / f"{name}.png"
+        )
