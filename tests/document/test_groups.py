@@ -38,6 +38,12 @@ def test_nested_groups_draw_the_same_and_can_be_read_inside(tmp_path):
             np.testing.assert_array_equal(renderer.read(address), plain[same])
 
 
+def test_ports_of_one_type_are_named_for_their_nodes():
+    graph = build(a=("sdf_sphere",), b=("sdf_box",), both=("sdf_union", {}, {"shapes": ["a", "b"]}))
+    graph.group(["both"], "g")
+    assert graph.nodes["g"].inputs == {"a": ("a",), "b": ("b",)}
+
+
 def test_ungrouping_gives_the_graph_back():
     graph = small_dam_break()
     before = graph.document

@@ -1,5 +1,6 @@
 """Making groups, taking them apart, choosing their parameters, and keeping one in a file."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +14,7 @@ from passloom.ir.errors import GraphError, quote, unknown
 
 _MARGIN = geometry.WIDTH + 80
 _PITCH = 190.0
+_LONGEST_NAME = 60
 
 
 def grouped(document: Document, selection: Selection, id: str) -> Document:
@@ -68,9 +70,12 @@ def _sources(nodes: Iterable[Node]) -> list[str]:
 
 
 def _named(document: Document, addresses: list[str]) -> dict[str, str]:
+    """A port is named for what it carries, or where that is ambiguous, for where it comes from."""
+    kinds = {a: a.partition(".")[2] or given_type(document, a).default_name() for a in addresses}
+    counts = Counter(kinds.values())
     names: dict[str, str] = {}
-    for address in dict.fromkeys(addresses):
-        wish = address.partition(".")[2] or given_type(document, address).default_name()
+    for address, kind in kinds.items():
+        wish = kind if counts[kind] == 1 else address.replace(".", "_")[:_LONGEST_NAME]
         names[address] = edits.free_id(wish, names.values())
     return names
 
