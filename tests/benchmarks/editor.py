@@ -64,7 +64,8 @@ def thumbnail_share(window):
     """Play the same frames without thumbnails and with them. An edit drops what was simulated."""
     window.workspace.open(opening.example("dam_break"))
     seconds, in_view = {}, window.feed.in_view
-    for name, visible, viscosity in (("without", tuple, 0.021), ("with", in_view, 0.022)):
+    runs = ("warm-up", in_view, 0.023), ("without", tuple, 0.021), ("with", in_view, 0.022)
+    for name, visible, viscosity in runs:
         window.playback.seek(0)
         window.workspace.graph.set("solver.viscosity", viscosity)
         window.feed.in_view = visible

@@ -157,6 +157,10 @@ def test_the_frame_graph_marks_times_and_selects(launch):
     for stops in ("1", "2"):
         editor.enter("light", "stops", stops)
         editor.settle()
+    rows = range(panel.passes.rowCount())
+    assert any(map(panel.table.isRowHidden, rows))
+    editor.click(QPoint(8, panel.everything.height() // 2), on=panel.everything)
+    assert not any(map(panel.table.isRowHidden, rows))
     assert states("blur") == {"cached"} and editor.board.nodes["blur"].time
     cell = panel.table.visualRect(panel.passes.index(0, 0)).center()
     QTest.mouseClick(panel.table.viewport(), Qt.MouseButton.LeftButton, pos=cell)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, QR
 from PySide6.QtGui import QColor, QHelpEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
+    QCheckBox,
     QSizePolicy,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -29,6 +30,7 @@ from passloom.editor.widgets import (
     tooltip,
 )
 from passloom.editor.workspace import Workspace
+from passloom.ir.passes import Draw, Map, Pass, Task
 from passloom.ir.plan import Lifetime
 from passloom.ir.resources import Texture
 from passloom.runtime.report import Report
@@ -46,9 +48,15 @@ class Line(NamedTuple):
     nodes: tuple[str, ...]
     label: str
     states: tuple[str, ...]
+    #: Whether it draws or is a long task, rather than an upload or a little arithmetic.
+    major: bool
     #: When it last ran.
     seconds: float | None = None
     varies: frozenset[str] = frozenset()
+
+
+def _is_major(each: Pass) -> bool:
+    return isinstance(each, Draw | Map) or (isinstance(each, Task) and each.worker)
 
 
 def _megabytes(count: int) -> str:
@@ -192,7 +200,10 @@ class FrameGraph(QWidget):
         self.summary = label(role="dim", wrap=True)
         self.summary.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.retime = text_button("Time All", self._time_all, "Run every pass, cached or not")
-        bar = row(self.summary, self.retime, margins=(10, 4))
+        self.everything = QCheckBox("Small steps", toolTip="Also list uploads and arithmetic")
+        self.everything.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.everything.clicked.connect(self._filter)
+        bar = row(self.summary, self.everything, self.retime, margins=(10, 4), spacing=10)
         column(bar, self.table, stretch=self.table, on=self)
         feed.picture_changed.connect(self._follow)
         workspace.entered.connect(lambda: self.times_changed.emit(self._times))
@@ -208,6 +219,11 @@ class FrameGraph(QWidget):
     def _time_all(self) -> None:
         self._feed.profile = "all"
         self._feed.refresh()
+
+    def _filter(self) -> None:
+        everything = self.everything.isChecked()
+        for index, line in enumerate(self.passes.lines):
+            self.table.setRowHidden(index, not (everything or line.major))
 
     def _select(self, index: QModelIndex) -> None:
         self._workspace.reveal(self.passes.lines[index.row()].nodes[-1])
@@ -228,12 +244,25 @@ class FrameGraph(QWidget):
             states = ("fused",) * (len(each.passes) > 1) + ("cached",) * (each.seconds is None)
             text = each.label + " (for display)" * ("#" in each.passes[0].id)
             seconds = self._seconds.get(each.step.passes)
-            lines.append(Line(each.nodes, text, states or ("ran",), seconds, each.step.varies))
-        culled = [Line((owner(each.id),), each.label, ("culled",)) for each in report.culled]
+            lines.append(
+                Line(
+                    each.nodes,
+                    text,
+                    states or ("ran",),
+                    _is_major(each.passes[0]),
+                    seconds,
+                    each.step.varies,
+                )
+            )
+        culled = [
+            Line((owner(each.id),), each.label, ("culled",), _is_major(each))
+            for each in report.culled
+        ]
         self._show(lines + culled, report)
 
     def _show(self, lines: list[Line], report: Report | None) -> None:
         self.passes.show(lines, report)
+        self._filter()
         self.table.setColumnWidth(_LIVES, len(self.passes.lanes) * _LANES[0] + 10)
         self._times = defaultdict(float)
         for line in lines:

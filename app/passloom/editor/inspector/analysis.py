@@ -106,7 +106,9 @@ def columns_of(arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
             for index in np.ndindex(array.shape[1:]):
                 spatial = name in _VECTORS and array.shape[1:] == (3,)
                 part = "xyz"[index[0]] if spatial else " ".join(map(str, index))
-                columns[f"{name} {part}".strip()] = array[:, *index]
+                columns[name if array.shape[1:] == (1,) else f"{name} {part}".strip()] = array[
+                    :, *index
+                ]
     return columns
 
 
