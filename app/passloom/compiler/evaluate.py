@@ -135,7 +135,9 @@ class Evaluator:
         parts: list[object] = [self.moment.fps]
         for each in order:
             result = self.results[each]
-            stamps = [f.stamp for f in (result.shader_files if result.used_frame else result.files)]
+            stamps = [
+                f.stamps for f in (result.shader_files if result.used_frame else result.files)
+            ]
             size = self.moment.size if result.used_size else None
             parts += (self.document.nodes[each].content, stamps, size, each in self._unavailable)
         return digest(parts)

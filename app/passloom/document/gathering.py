@@ -94,7 +94,7 @@ def _with_side_files(path: Path) -> Iterable[Path]:
     with companions_read() as companions:
         if suffix in (".gltf", ".glb", ".obj"):
             meshes.read_model(path)
-    return [path, *companions]
+    return [path, *filter(Path.is_file, companions)]
 
 
 def _included(shader: Shader) -> list[Path]:

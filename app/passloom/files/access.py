@@ -8,9 +8,10 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from passloom.files import FileError
+from passloom.files.stamps import Stamp, stamp
 
 MAX_FILE_BYTES = 4 * 2**30
-_companions: ContextVar[list[Path]] = ContextVar("companions")
+_companions: ContextVar[dict[Path, Stamp]] = ContextVar("companions")
 
 
 def file_error(path: Path, cause: str) -> FileError:
@@ -61,9 +62,9 @@ def reading(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def companions_read() -> Iterator[list[Path]]:
-    """Yield a list that collects the files which `read_companion` reads inside the block."""
-    token = _companions.set([])
+def companions_read() -> Iterator[dict[Path, Stamp]]:
+    """Collect the files that `read_companion` looks for inside the block, as they were then."""
+    token = _companions.set({})
     try:
         yield _companions.get()
     finally:
@@ -77,9 +78,9 @@ def read_companion(folder: Path, name: str) -> bytes:
     # An absolute path belongs to the author's machine, and on Windows could name a network share.
     if reference.anchor or not path.exists():
         path = folder / reference.name
+    _companions.get({})[path] = stamp(path)
     try:
         _check_readable(path)
-        _companions.get([]).append(path)
         return path.read_bytes()
     except (OSError, ValueError) as error:
         raise ValueError(f"cannot read {name}: {describe(error)}") from error

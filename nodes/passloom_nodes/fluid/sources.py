@@ -164,6 +164,8 @@ def particle_file(
     """Particles from an NPY, PLY, VTK or VTU file, or from a numbered sequence of them."""
     if not path:
         raise PassloomError("choose a file")
+    if "#" in Path(path).name:
+        g.load(Path.exists, Path(path).parent)  # so that the node runs again when files come or go
     first = files.sequence_file(Path(path), 0)
     typical = current = first
     if first != Path(path):

@@ -1,6 +1,7 @@
 """Images from files, and the step between linear and display values."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Literal
 
 from passloom.api import Builder, File, Image, Param, Port, Shader, node
@@ -21,7 +22,7 @@ def image(
 ) -> Image:
     """A file's pixels, at the file's own size."""
     texture = g.upload(g.load(images.read_image, path)[::-1], "rgba32f")
-    linear = g.load(images.is_linear, path) if encoding == "auto" else encoding == "linear"
+    linear = images.is_linear(Path(path)) if encoding == "auto" else encoding == "linear"
     return Image(texture, display=not linear)
 
 

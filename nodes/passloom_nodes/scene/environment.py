@@ -1,6 +1,7 @@
 """The light that comes from all around: one colour, a made-up sky or a photograph."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
@@ -93,7 +94,7 @@ def environment(
     if path:
         file = g.upload(g.load(images.read_image, path)[::-1], "rgba32f")
         uniforms |= {"file": file.sampled(wrap="repeat_x")}
-        uniforms |= {"encoded": not g.load(images.is_linear, path)}
+        uniforms |= {"encoded": not images.is_linear(Path(path))}
         size = file.size
     elif style != "uniform":
         uniforms |= {"sun": toward_sun, "clouds": clouds, "ground": ground}

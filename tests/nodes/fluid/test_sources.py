@@ -98,3 +98,12 @@ def test_water_flows_around_a_collider(tmp_path, kind):
     assert (
         0.195 < min(np.linalg.norm(points - (0, 0.2, 0), axis=1).min() for points in frames) < 0.23
     )
+
+
+def test_a_sequence_is_found_when_its_files_appear(tmp_path):
+    with Renderer(build(particles=("particle_file", {"path": tmp_path / "p_##.npy"}))) as renderer:
+        with pytest.raises(NodeError, match="no numbered files"):
+            renderer.read(frame=1)
+        for count in (1, 2):
+            np.save(tmp_path / f"p_{count}.npy", np.eye(3)[:count])
+            assert len(renderer.read(frame=1).positions) == count

@@ -120,3 +120,16 @@ def test_an_open_sheet_gets_a_thickness_and_encloses_nothing():
     bowl = trimesh.creation.icosphere(2, 6)
     got = signed_distances(bowl.triangles[bowl.triangles_center[:, 1] < 0] + 8, (17, 17, 17), 3.0)
     assert got[8, 2, 8] < 0 < got[8, 6, 8]
+
+
+def test_a_model_follows_its_material_file(tmp_path):
+    (tmp_path / "m.obj").write_text(
+        "mtllib m.mtl\nusemtl a\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n"
+    )
+    graph = drawn(tmp_path, card())
+    graph.set("model.path", tmp_path / "m.obj")
+    with Renderer(graph, (9, 9)) as renderer:
+        assert renderer.read("raster.albedo")[4, 4, 0] == pytest.approx(0.7, abs=0.01)
+        for red in (0.25, 1):
+            (tmp_path / "m.mtl").write_text(f"newmtl a\nKd {red} 0 0\n")
+            assert renderer.read("raster.albedo")[4, 4, 0] == pytest.approx(red, abs=0.01)
