@@ -78,8 +78,7 @@ def fusing():
 def aliasing():
     with passloom.Renderer(example("showcase")) as renderer:
         report = renderer.profile()
-    shared, apart = report.transient_bytes / 2**20, report.unaliased_bytes / 2**20
-    print(f"showcase's transient textures: {shared:.0f} MB shared, {apart:.0f} MB apart")
+    print("showcase's textures", "; ".join(report.memory))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from passloom.ir.plan import Lifetime
 from passloom.ir.resources import Texture
 from passloom.runtime.checking import compile_errors, users_draws
 from passloom.runtime.renderer import Renderer, checked_address, checked_size
-from passloom.runtime.report import report_on
+from passloom.runtime.report import megabytes, report_on
 from passloom.runtime.scope import Scope
 
 
@@ -38,15 +38,11 @@ def check(arguments: Namespace) -> int:
     return int(bool(errors))
 
 
-def _megabytes(count: int) -> str:
-    return f"{count / 2**20:.1f} MB"
-
-
 def _texture_row(life: Lifetime, texture: Texture, steps: int) -> list[object]:
     size = "x".join(map(str, texture.size)) if all(texture.size) else "as its data"
     span = f"{life.first + 1} to {life.last + 1 if life.last < steps else 'end'}"
     slot = "kept" if life.slot is None else life.slot + 1
-    return [texture.id, size, texture.format, _megabytes(texture.storage.nbytes), span, slot]
+    return [texture.id, size, texture.format, megabytes(texture.storage.nbytes), span, slot]
 
 
 def plan(arguments: Namespace) -> int:
@@ -66,11 +62,7 @@ def plan(arguments: Namespace) -> int:
     print()
     print_table(textures)
     print(f"\n{len(report.rows)} steps; {len(report.culled)} passes culled")
-    print(
-        f"memory: {_megabytes(report.transient_bytes)} in {len(report.plan.slots)} shared slots "
-        f"({_megabytes(report.unaliased_bytes)} without aliasing), "
-        f"and {_megabytes(report.kept_bytes)} kept between frames"
-    )
+    print(*(f"memory {line}" for line in report.memory), sep="\n")
     if arguments.export:
         from passloom.runtime.porting import export_plan
 

@@ -39,8 +39,12 @@ def schedule(
     return Plan(wanted, tuple(steps), kept, lifetimes, slots)
 
 
-def needed_passes(passes: Mapping[str, Pass], targets: Sequence[Resource]) -> list[Pass]:
-    """The passes behind the targets, each after those that it reads."""
+def needed_passes(
+    passes: Mapping[str, Pass],
+    targets: Sequence[Resource],
+    weights: Mapping[str, int] | None = None,
+) -> list[Pass]:
+    """The passes behind the targets, each after those that it reads, the weightiest first."""
     order: dict[str, Pass] = {}
     stack = [(target.producer, False) for target in reversed(targets)]
     while stack:
@@ -48,16 +52,23 @@ def needed_passes(passes: Mapping[str, Pass], targets: Sequence[Resource]) -> li
         if ready:
             order.setdefault(id, passes[id])
         elif id not in order:
+            producers = [read.producer for read in reversed(passes[id].inputs)]
+            if weights:
+                producers.sort(key=weights.__getitem__)
             stack.append((id, True))
-            stack.extend((read.producer, False) for read in reversed(passes[id].inputs))
+            stack.extend((producer, False) for producer in producers)
     return list(order.values())
 
 
 def _order(
     passes: Mapping[str, Pass], targets: Sequence[Resource], taps: Sequence[Resource]
 ) -> list[Pass]:
-    rank = {each.id: index for index, each in enumerate(needed_passes(passes, targets))}
-    order = needed_passes(passes, [*targets, *taps])
+    """The longest chain of inputs goes first, so that the others' results do not wait for it."""
+    depths: dict[str, int] = {}
+    for each in needed_passes(passes, [*targets, *taps]):
+        depths[each.id] = 1 + max((depths[read.producer] for read in each.inputs), default=0)
+    rank = {each.id: index for index, each in enumerate(needed_passes(passes, targets, depths))}
+    order = needed_passes(passes, [*targets, *taps], depths)
     for each in order[len(rank) :]:
         rank[each.id] = max((rank[read.producer] for read in each.inputs), default=0)
     return sorted(order, key=lambda each: rank[each.id])

@@ -33,7 +33,7 @@ from passloom.editor.workspace import Workspace
 from passloom.ir.passes import Draw, Map, Pass, Task
 from passloom.ir.plan import Lifetime
 from passloom.ir.resources import Texture
-from passloom.runtime.report import Report
+from passloom.runtime.report import Report, megabytes
 
 _TITLES = ("Node", "Pass", "State", "Time", "Lifetimes: shared slots | kept")
 _NODE, _PASS, _STATE, _TIME, _LIVES = range(len(_TITLES))
@@ -57,10 +57,6 @@ class Line(NamedTuple):
 
 def _is_major(each: Pass) -> bool:
     return isinstance(each, Draw | Map) or (isinstance(each, Task) and each.worker)
-
-
-def _megabytes(count: int) -> str:
-    return f"{count / 2**20:.1f} MB"
 
 
 class Passes(QAbstractTableModel):
@@ -169,7 +165,7 @@ class Charts(QStyledItemDelegate):
         size = "{} x {}".format(*texture.size) if all(texture.size) else "as large as its data"
         home = "kept between frames" if life.slot is None else f"slot {life.slot + 1}"
         text = (
-            f"{texture.id}\n{size}, {texture.format}, {_megabytes(texture.storage.nbytes)}, {home}"
+            f"{texture.id}\n{size}, {texture.format}, {megabytes(texture.storage.nbytes)}, {home}"
         )
         QToolTip.showText(event.globalPos(), tooltip(text), view)
         return True
@@ -280,6 +276,5 @@ def _summary(lines: list[Line], report: Report) -> str:
     return (
         f"{len(ran)} of {len(report.rows)} steps ran in {sum(ran) * 1000:.1f} ms; all take "
         f"{total * 1000:.1f} ms; {len(report.culled)} culled\n"
-        f"{_megabytes(report.transient_bytes)} in {len(report.plan.slots)} shared slots "
-        f"({_megabytes(report.unaliased_bytes)} unshared); {_megabytes(report.kept_bytes)} kept"
+        f"Memory {'; '.join(report.memory)}"
     )

@@ -81,7 +81,12 @@ class Pass:
         own = [getattr(self, field.name) for field in fields(self)[len(fields(Pass)) :]]
         made = [(r.name, r.storage if isinstance(r, Texture) else None) for r in self.outputs]
         found: list[Resource] = []
-        return digest([type(self).__name__, own, made], found), tuple(found)
+        content = digest([type(self).__name__, own, made], found)
+        # A mesh's calls name the same few buffers over and over.
+        unique = {resource.id: resource for resource in found}
+        places = {id: place for place, id in enumerate(unique)}
+        pattern = [places[resource.id] for resource in found] if len(unique) < len(found) else None
+        return digest([content, pattern]), tuple(unique.values())
 
     @cached_property
     def digest(self) -> bytes:

@@ -146,8 +146,9 @@ class Execution:
         made_by, key = self._passes[step.id], self._keys[step.id]
         lasting = [write for write in step.writes if write.id in self._worth]
         # Two nodes may describe the same work, such as one shadow map, in one frame.
-        if lasting and self._known and all(self.key_of(w) in self._known for w in step.writes):
-            made = [self._known[self.key_of(write)].content for write in step.writes]
+        shared = self._known if lasting or not step.varies else None
+        if shared and all(self.key_of(write) in shared for write in step.writes):
+            made = [shared[self.key_of(write)].content for write in step.writes]
         elif made_by.background:
             made = self._in_background(step)
         elif type(made_by) is Recall:

@@ -39,25 +39,37 @@ class Report:
     #: Passes that nodes describe and nothing reads.
     culled: tuple[Pass, ...]
 
-    def _bytes(self, *, slotted: bool) -> int:
-        return sum(
-            each.resource.storage.nbytes
-            for each in self.plan.lifetimes.values()
-            if isinstance(each.resource, Texture) and (each.slot is not None) == slotted
+    def transient_bytes(self, *, repeating: bool = False) -> tuple[int, int]:
+        """The memory of the textures that live within a frame: with aliasing, and without.
+
+        With `repeating`, only those that a new frame or a camera move draws again. The others are
+        deleted soon after an edit.
+        """
+        slots = [
+            life.slot
+            for life in self.plan.lifetimes.values()
+            if life.slot is not None and (self.plan.steps[life.first].varies or not repeating)
+        ]
+        shared, apart = (
+            sum(self.plan.slots[slot].nbytes for slot in each) for each in (set(slots), slots)
         )
+        return shared, apart
 
     @property
-    def transient_bytes(self) -> int:
-        """The memory of the textures that live within a frame, with aliasing."""
-        return sum(slot.nbytes for slot in self.plan.slots)
+    def memory(self) -> list[str]:
+        """What the textures take, in words."""
+        kept = [life.resource for life in self.plan.lifetimes.values() if life.slot is None]
+        kept_bytes = sum(each.storage.nbytes for each in kept if isinstance(each, Texture))
+        lines = [
+            f"{when}: {megabytes(shared)} ({megabytes(apart)} without aliasing)"
+            for when, repeating in (("after an edit", False), ("in each frame", True))
+            for shared, apart in [self.transient_bytes(repeating=repeating)]
+        ]
+        return [*lines, f"kept: {megabytes(kept_bytes)}"]
 
-    @property
-    def unaliased_bytes(self) -> int:
-        return self._bytes(slotted=True)
 
-    @property
-    def kept_bytes(self) -> int:
-        return self._bytes(slotted=False)
+def megabytes(count: int) -> str:
+    return f"{count / 2**20:.1f} MB"
 
 
 def report_on(scope: Scope, targets: Sequence[Resource], seconds: Mapping[str, float]) -> Report:

@@ -82,7 +82,7 @@ class Scope:
             for id in step.passes:
                 if id not in recalls:
                     each = passes[id]
-                    content = each.digest
+                    content = bytearray(each.digest)
                     for read in each.inputs:
                         content += keys[read.producer]
                     keys[id] = xxh3_128_digest(content)

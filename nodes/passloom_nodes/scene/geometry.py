@@ -1,6 +1,6 @@
 """The Scene port: SDFs and meshes, alone or together, and all that can be asked of them."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, ClassVar
@@ -101,6 +101,10 @@ def studio(g: Builder, layers: Layers) -> Image:
     return Image(g.draw(shader, layers.uniforms, size=layers.size))
 
 
+def _without(uniforms: dict[str, Any], names: Container[str]) -> dict[str, Any]:
+    return {key: each for key, each in uniforms.items() if key.partition("_")[2] not in names}
+
+
 def nearest_of(g: Builder, first: Layers, second: Layers) -> Layers:
     """Merge two sets of layers of one view by depth."""
     larger = max(first.size, second.size)
@@ -115,7 +119,16 @@ def nearest_of(g: Builder, first: Layers, second: Layers) -> Layers:
     outputs = {
         name: FORMATS.get(name, "r16f" if name == "occlusion" else "rgba16f") for name in names
     }
-    made = g.draw_many(Shader("scene/merge.frag", defines), uniforms, outputs, size=larger)
+    # In two passes, so that the second can write into textures that the first is done with.
+    later = {name: outputs.pop(name) for name in ("normal_roughness", "albedo_metalness")}
+    made = g.draw_many(
+        Shader("scene/merge.frag", defines), _without(uniforms, later), outputs, size=larger
+    )
+    uniforms = _without(uniforms, outputs) | {
+        "first_depth": uniforms["first_depth"],
+        "nearest": made["depth"],
+    }
+    made |= g.draw_many("scene/merge_surface.frag", uniforms, later, size=larger)
     return first.replaced(made)
 
 

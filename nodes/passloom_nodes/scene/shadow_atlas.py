@@ -76,15 +76,16 @@ def visibility(
         for face in range(6 if each.cube else 1)
         for piece in mesh.pieces
     ]
-    atlas = g.draw_many(
+    atlas = g.draw(
         Shader("scene/shadow_map.frag", {"CUT_OUT": int(mesh.cut_out)}),
         {},
-        {"result": "r32f", "mask": "depth"},
+        format="r32f",
+        blend="min",  # in place of a depth buffer as large again
         size=(columns * cell, math.ceil(len(maps) / columns) * cell),
         vertex="scene/shadow_map.vert",
         calls=calls,
         clear=(1e30, 0, 0, 0),
-    )["result"]
+    )
     defines = receivers.defines | {"COUNT": casters.count, "SAMPLES": casters.samples}
     uniforms = receivers.uniforms | {
         "atlas": atlas.sampled("nearest"),
