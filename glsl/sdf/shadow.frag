@@ -1,5 +1,7 @@
 // One light's soft shadow: the least share of a cone toward the light that the field leaves
 // clear, and black on a hit (Quilez 2008).
+//
+// With SURVEY it writes a mask of the lit points whose rays meet a box or a plane.
 #include "lib/lights.glsl"
 #include "lib/receivers.glsl"
 #include "sdf/field.glsl"
@@ -19,6 +21,7 @@ struct Cone {
     float lift;     // of the origin above its surface
     float opening;  // the radius gained for each metre
     float reach;
+    bool faces;     // the light would reach it, but for shadows
     float clear;
     // Of the march through one box:
     bool going;
@@ -32,13 +35,13 @@ Cone toward_light(Receiver receiver) {
     Arrival arriving = arrival(light, origin);
     // The bulb may be a shape of the scene, so the ray stops short of it.
     float reach = min(arriving.distance - 1.05 * light.size - lift, 1e3 * (sdf_size + length(origin)));
-    bool lit = receiver.there && dot(receiver.normal, arriving.toward) > -0.1
-        && greatest(arriving.irradiance) > 0.0
-        && sdf_with_planes(SDF_NOTHING, origin).distance > 0.0
+    bool faces = receiver.there && dot(receiver.normal, arriving.toward) > -0.1
+        && greatest(arriving.irradiance) > 0.0;
+    bool lit = faces && sdf_with_planes(SDF_NOTHING, origin).distance > 0.0
         && sdf_first_plane(origin, arriving.toward).w > reach;
     // The penumbra lies wholly outside the hard shadow, and is as wide as the light appears.
     float opening = clamp(2.0 * arriving.width, 1e-3, 1.0);
-    return Cone(origin, arriving.toward, lift, opening, reach, float(lit), false, 0.0, 0.0, 0.0, 0);
+    return Cone(origin, arriving.toward, lift, opening, reach, faces, float(lit), false, 0.0, 0.0, 0.0, 0);
 }
 
 void enter(inout Cone cone, SdfRegion region) {
@@ -64,11 +67,19 @@ void advance(inout Cone cone, float distance) {
 
 SdfSample rest(vec3 p) { return sdf_tree(p, true); }
 
+#ifdef SURVEY
+#define MARCH(part, region) enter(cone, region); marches = marches || cone.going;
+#else
 #define MARCH(part, region) enter(cone, region); if (cone.going) do advance(cone, part(cone.origin + cone.direction * cone.t).distance); while (cone.going);
+#endif
 
 void main() {
     Cone cone = toward_light(receiver_at(uv));
+    bool marches = false;
     SDF_EACH_PART(MARCH)
     MARCH(rest, sdf_rest)
     result = 1.0 - channel * (1.0 - smoothstep(BLACK, 1.0, cone.clear));
+#ifdef SURVEY
+    gl_FragDepth = marches || (cone.faces && cone.clear == 0.0) ? 0.0 : 1.0;
+#endif
 }

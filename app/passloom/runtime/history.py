@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from passloom.runtime.cache import Entry, size_of
 
-CHECKPOINT_BYTES = 256 * 2**20
+#: With what the allocator loses between them, this stays under the 256 MB that users are promised.
+CHECKPOINT_BYTES = 192 * 2**20
 MAX_CHECKPOINTS = 1024
 
 

@@ -148,10 +148,15 @@ class Together(Scene):
 
     def visibility(self, g: Builder, receivers: Receivers, casters: Casters) -> Texture:
         shares = [member.visibility(g, receivers, casters) for member in self.members]
-        return reduce(lambda a, b: g.map("scene/both.glsl", [a, b], format="rgba8"), shares)
+        return product(g, shares)
 
     def distances(self, g: Builder, grid: Grid, reach: float) -> Value[np.ndarray]:
         return g.compute(_least, [member.distances(g, grid, reach) for member in self.members])
+
+
+def product(g: Builder, shares: Sequence[Texture]) -> Texture:
+    """The light that gets past all of several obstacles. The passes fuse into one."""
+    return reduce(lambda a, b: g.map("scene/both.glsl", [a, b]), shares)
 
 
 def _least(grids: list[np.ndarray]) -> np.ndarray:

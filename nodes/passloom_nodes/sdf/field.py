@@ -23,6 +23,8 @@ SHADING_SAMPLES = 12
 MAX_NUMBERS = 1024
 #: Beyond this, 32-bit floats cannot number the table's rows.
 MAX_ROWS = 2**24
+#: About fifteen shapes outside crowds.
+_SURVEYED_NUMBERS = 45
 _EVERYWHERE = boxes.centred(1e15, 1e15, 1e15)
 
 
@@ -61,6 +63,16 @@ class Field:
     largest: float
     #: The most that a ray may take through one region.
     steps: int
+    #: Whether it has planes that rays meet in one division.
+    planar: bool
+
+    @property
+    def worth_a_survey(self) -> bool:
+        """Whether a pass that finds the rays which miss all boxes saves more than it costs.
+
+        A software renderer evaluates the whole tree a few times even for those.
+        """
+        return len(self.numbers) >= _SURVEYED_NUMBERS
 
     def shader(self, file: str | Path, defines: Mapping[str, int | str] | None = None) -> Shader:
         return Shader(file, {**self.defines, **(defines or {})}, self.generated)
@@ -113,4 +125,5 @@ def field_of(root: Term) -> Field:
         size=boxes.diagonal(box) or 1.0,
         largest=root.largest or 1.0,
         steps=min(steps, MAX_STEPS),
+        planar=bool(division.planes),
     )

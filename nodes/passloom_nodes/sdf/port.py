@@ -10,10 +10,10 @@ import numpy as np
 from passloom.api import (
     Bounds,
     Builder,
-    Call,
     Camera,
     Format,
     Image,
+    Shader,
     Size,
     Texture,
     Value,
@@ -21,7 +21,7 @@ from passloom.api import (
     View,
 )
 from passloom_nodes.scene import boxes
-from passloom_nodes.scene.geometry import Casters, Grid, Plane, Scene
+from passloom_nodes.scene.geometry import Casters, Grid, Plane, Scene, product
 from passloom_nodes.scene.layers import FORMATS, Layers, Receivers
 from passloom_nodes.sdf.field import Field, field_of
 from passloom_nodes.sdf.tree import Term, union
@@ -66,10 +66,26 @@ class Sdf(Scene):
         field = self.field
         outputs: dict[str, Format] = {**FORMATS, "steps": "r16f"}
         outputs |= {"occlusion": "r16f"} if ambient else {}
-        uniforms = {"camera": view, "keep": keep or _KEEP_ALL, "ambient": ambient or (0.0, 1.0)}
-        shader = field.shader("sdf/raymarch.frag")
-        made = g.draw_many(shader, field.uniforms(g) | uniforms, outputs, size=size, mask=mask)
+        uniforms: dict[str, Any] = {
+            "camera": view,
+            "keep": keep or _KEEP_ALL,
+            "ambient": ambient or (0.0, 1.0),
+        }
+        uniforms |= field.uniforms(g)
+        surveyed = mask is None and field.worth_a_survey
+        if surveyed:
+            mask = _mask(g, field.shader("sdf/survey.frag", {"FILL": 0}), uniforms, size)
+        made = g.draw_many(
+            field.shader("sdf/raymarch.frag"), uniforms, outputs, size=size, mask=mask
+        )
         steps = made.pop("steps")
+        if surveyed and field.planar:
+            drawn = {f"marched_{name}": texture for name, texture in made.items()} | {"mask": mask}
+            uniforms |= {name: each.sampled("nearest") for name, each in drawn.items() if each}
+            outputs.pop("steps")
+            made = g.draw_many(
+                field.shader("sdf/survey.frag", {"FILL": 1}), uniforms, outputs, size=size
+            )
         return Layers(view, **made), steps
 
     def preview(self, g: Builder, size: Size, camera: Camera | None) -> Image:
@@ -82,22 +98,28 @@ class Sdf(Scene):
         return Image(g.draw(shader, self.field.uniforms(g) | uniforms, size=size))
 
     def visibility(self, g: Builder, receivers: Receivers, casters: Casters) -> Texture:
-        # A call for each light gives each its own allowance of loop rounds.
-        lights = casters.lights(g)
-        calls = [
-            Call(uniforms={"light": g.member(lights, index), "channel": channel})
-            for index, channel in enumerate(np.eye(4)[: casters.count])
-        ]
-        return g.draw(
-            self.field.shader("sdf/shadow.frag", receivers.defines),
-            self.field.uniforms(g) | receivers.uniforms | {"care": float(casters.samples)},
-            format="rgba8",
-            size=receivers.places.size,
-            calls=calls,
-            mask=receivers.mask,
-            blend="min" if casters.count > 1 else "none",
-            clear=(1.0, 1.0, 1.0, 1.0),
-        )
+        field, lights, size = self.field, casters.lights(g), receivers.places.size
+        shared = field.uniforms(g) | receivers.uniforms | {"care": float(casters.samples)}
+        shares = []
+        # A draw for each light gives each its own allowance of loop rounds, and its own mask.
+        for index, channel in enumerate(np.eye(4)[: casters.count]):
+            uniforms = shared | {"light": g.member(lights, index), "channel": channel}
+            mask = receivers.mask
+            if mask is None and receivers.view and field.worth_a_survey:
+                survey = field.shader("sdf/shadow.frag", receivers.defines | {"SURVEY": 1})
+                mask = _mask(g, survey, uniforms, size)
+            shader = field.shader("sdf/shadow.frag", receivers.defines)
+            shares.append(
+                g.draw(
+                    shader,
+                    uniforms,
+                    format="rgba16f",
+                    size=size,
+                    mask=mask,
+                    clear=(1.0, 1.0, 1.0, 1.0),
+                )
+            )
+        return product(g, shares)
 
     def distances(self, g: Builder, grid: Grid, reach: float) -> Value[np.ndarray]:
         total = math.prod(grid.counts)
@@ -109,6 +131,10 @@ class Sdf(Scene):
             size=(min(total, _BAKE_WIDTH), math.ceil(total / _BAKE_WIDTH)),
         )
         return g.compute(_as_grid, g.readback(baked), grid.counts)
+
+
+def _mask(g: Builder, shader: Shader, uniforms: dict[str, Any], size: Size) -> Texture:
+    return g.draw_many(shader, uniforms, {"mask": "depth"}, size=size)["mask"]
 
 
 def _as_grid(texels: np.ndarray, counts: tuple[int, int, int]) -> np.ndarray:
