@@ -153,7 +153,7 @@ def test_the_frame_graph_marks_times_and_selects(launch):
     editor.settle()
     assert (states("blur"), states("light"), states("unused")) == ({"ran"}, {"fused"}, {"culled"})
     assert editor.board.nodes["blur"].time.endswith(" ms") and not editor.board.nodes["unused"].time
-    assert "shared slots" in panel.summary.text() and not panel.grab().isNull()
+    assert "without aliasing" in panel.summary.text() and not panel.grab().isNull()
     for stops in ("1", "2"):
         editor.enter("light", "stops", stops)
         editor.settle()
