@@ -3,8 +3,11 @@
 import math
 from typing import Annotated, Any, Literal
 
-from passloom.api import Builder, Depth, Image, Param, Shader, Texture, Vec3, View, node
+from passloom.api import Builder, Depth, Image, Param, Shader, Texture, Value, Vec3, View, node
 from passloom_nodes.fluid.particles import Particles
+
+#: A radius, in texels, from which half the size loses nothing that shows.
+_WIDE = 16
 
 
 def blurred(g: Builder, texture: Texture, radius: Any, *, skip_empty: bool = False) -> Texture:
@@ -16,6 +19,19 @@ def blurred(g: Builder, texture: Texture, radius: Any, *, skip_empty: bool = Fal
         uniforms = {"image": image, "axis": axis, "radius": radius}
         texture = g.draw(shader, uniforms, size=texture.size, format=texture.format)
     return texture
+
+
+def _widely_blurred(g: Builder, texture: Texture, radius: float) -> Texture:
+    """A wide blur is drawn at a smaller size, where it costs no more than a narrow one."""
+    small, format = texture, texture.format
+    while radius * small.size[1] / texture.size[1] >= _WIDE and min(small.size) >= 2 * _WIDE:
+        half = (small.size[0] + 1) // 2, (small.size[1] + 1) // 2
+        small = g.map("lib/copy.glsl", [small], size=half, format=format)
+    if small is texture:
+        return blurred(g, texture, radius)
+    # Halving and enlarging add a variance of a quarter of a small texel, which is 1.25 of radius.
+    rest = math.sqrt((radius * small.size[1] / texture.size[1]) ** 2 - 1.25**2)
+    return g.map("lib/copy.glsl", [blurred(g, small, rest)], size=texture.size, format=format)
 
 
 def _texels_across(metres: float, point: Vec3, view: View, height: int) -> float:
@@ -45,4 +61,6 @@ def gaussian_blur(
         centre = tuple((low + high) / 2 for low, high in zip(*box, strict=True))
         metres = radius * image.subject.spacing
         texels = g.compute(_texels_across, metres, centre, image.camera.view, height)
-    return image.redrawn(blurred(g, image.texture, texels, skip_empty=isinstance(image, Depth)))
+    if isinstance(texels, Value) or isinstance(image, Depth):
+        return image.redrawn(blurred(g, image.texture, texels, skip_empty=isinstance(image, Depth)))
+    return image.redrawn(_widely_blurred(g, image.texture, texels))

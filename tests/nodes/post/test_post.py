@@ -87,10 +87,14 @@ def impulse(value=1.0, side=65):
     return picture
 
 
-def test_a_gaussian_keeps_the_sum_and_has_its_width(through):
-    got = through("gaussian_blur", {"radius": 10, "unit": "pixels"}, image=impulse())[..., 0]
-    assert got.sum() == pytest.approx(1, abs=1e-3)
-    assert np.sqrt(got.sum(0) @ (np.arange(65) - 32) ** 2) == pytest.approx(4, rel=0.05)
+@pytest.mark.parametrize("radius", [10, 20, 70])
+def test_a_gaussian_keeps_the_sum_and_has_its_width(through, radius):
+    got = through("gaussian_blur", {"radius": radius, "unit": "pixels"}, image=impulse(side=256))
+    profile, offsets = got[..., 0].sum(0), np.arange(256) - 128
+    assert profile.sum() == pytest.approx(1, abs=1e-3)
+    assert np.sqrt(profile @ offsets**2 - (profile @ offsets) ** 2) == pytest.approx(
+        radius / 2.5, rel=0.05
+    )
 
 
 def test_bloom_spreads_only_bright_light(through):
