@@ -1,4 +1,4 @@
-"""Run the benchmarks, each in a process of its own. Use an idle machine.
+"""Run the benchmarks, each in a process of its own. Use an idle machine, with a display.
 
 Usage: python tests/benchmarks [NAME ...]
 The peers come with `pip install -e ".[test,peers]"`.
