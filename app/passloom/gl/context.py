@@ -36,4 +36,4 @@ def new_context() -> Context:
 
         return QtContext()
     except (ImportError, OSError, AttributeError) as error:
-        raise NoOpenGL(f"its library did not load ({str(error)[:120]})") from None
+        raise NoOpenGL(str(error).partition(". ")[0]) from None
