@@ -31,20 +31,26 @@ vec3 mirrored(vec3 point, vec3 ray, float own_depth) {
     vec3 sky = environment_radiance(environment, ray);
 #if OCCLUDED && MIRROR_STEPS
     const float GROWTH = pow(40.0, 1.0 / float(MIRROR_STEPS));
-    float reach = 0.025 * own_depth, share = 0.0;
-    vec3 before = vec3(uv, own_depth - wall_at(uv));
-    vec2 hit = uv;
-    for (int i = 0; i < MIRROR_STEPS && share == 0.0; i++, reach *= GROWTH) {
-        vec3 seen = project(camera, point + ray * reach);
-        vec2 margin = min(seen.xy, 1.0 - seen.xy);
-        float behind = max(seen.z - wall_at(seen.xy), -reach);
-        if (behind > 0.0 && behind < reach * (GROWTH - 0.6) && before.z <= 0.0 && seen.z > 0.0) {
-            hit = mix(seen.xy, before.xy, behind / (behind - max(before.z, -reach)));
-            share = smoothstep(0.0, 0.08, min(margin.x, margin.y));
-        }
-        before = vec3(seen.xy, behind);
+    vec2 span = vec2(0, 0.025 * own_depth);  // along the ray: in front of the scene, and behind it
+    bool crossed = false, in_front = true;
+    for (int i = 0; i < MIRROR_STEPS && !crossed; i++) {
+        vec3 seen = project(camera, point + ray * span.y);
+        float behind = seen.z - wall_at(seen.xy);
+        crossed = in_front && behind > 0.0 && behind < span.y * (GROWTH - 0.6) && seen.z > 0.0;
+        in_front = behind <= 0.0;
+        if (!crossed) span = span.y * vec2(1, GROWTH);
     }
-    return mix(sky, texture(background, hit).rgb, share);
+    for (int i = 0; i < 4 && crossed; i++) {
+        float middle = 0.5 * (span.x + span.y);
+        vec3 seen = project(camera, point + ray * middle);
+        span = seen.z > wall_at(seen.xy) ? vec2(span.x, middle) : vec2(middle, span.y);
+    }
+    // A ray that only passed behind something crosses at its silhouette, and is still far from it.
+    vec3 hit = project(camera, point + ray * span.y);
+    float gap = (hit.z - wall_at(hit.xy)) / (span.y - span.x);
+    vec2 margin = min(hit.xy, 1.0 - hit.xy);
+    float share = smoothstep(0.0, 0.08, min(margin.x, margin.y)) * (1.0 - smoothstep(2.0, 4.0, gap));
+    return crossed ? mix(sky, texture(background, hit.xy).rgb, share) : sky;
 #else
     return sky;
 #endif

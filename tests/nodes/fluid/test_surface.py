@@ -125,3 +125,46 @@ def test_water_behind_the_scene_is_hidden(tmp_path):
 def test_no_particles_leave_the_background(tmp_path):
     graph = fluid(tmp_path, [], 0, HEAD_ON)
     assert np.array_equal(read(graph), read(graph, "floor"))
+
+
+def pool_and_ball(tmp_path, ball):
+    """A pool whose top is y = 0, and a ball that glows red in the dark."""
+    view = {"position": (0, 0.5, 2), "target": (0, 0, 0), "fov": 40}
+    graph = fluid(tmp_path, lattice((50, 8, 60), 0.04, (-1, -0.32, -1.2)), 0.04, view)
+    graph.set("sky.strength", 0)
+    graph.add("sdf_sphere", "ball", position=ball, radius=0.1, emission=(10, 0, 0))
+    graph.add("sdf_raymarch", "raymarch")
+    graph.add("lighting")
+    for source, target in [
+        ("ball", "raymarch"), ("camera", "raymarch.camera"), ("raymarch", "lighting"),
+        ("lighting", "water.background"), ("raymarch.depth", "water.background_depth"),
+        ("raymarch.depth", "thickness.scene_depth"), ("sky", "lighting.environment"),
+    ]:  # fmt: skip
+        graph.connect(source, target)
+    return graph, view
+
+
+def rows_of(view, centre):
+    depth = sphere_depth(view["position"], camera_rays(**view, size=SIZE), centre, 0.1)
+    return np.nonzero(np.isfinite(depth))[0]
+
+
+def test_water_mirrors_the_lit_scene_where_geometry_says(tmp_path):
+    graph, view = pool_and_ball(tmp_path, (0, 0.25, -0.5))
+    below = rows_of(view, (0, 0.25, -0.5)).max() + 2
+    graph.set("water.refraction", 0)
+    red = read(graph, size=SIZE)[below:, :, 0]
+    mirrored = np.nonzero(red > 0.3)[0] + below
+    assert mirrored.mean() == pytest.approx(rows_of(view, (0, -0.25, -0.5)).mean(), abs=4)
+    graph.set("water.mirror_steps", 0)
+    assert read(graph, size=SIZE)[below:, :, 0].max() < 0.3
+
+
+def test_refraction_lifts_what_is_under_the_water(tmp_path):
+    graph, view = pool_and_ball(tmp_path, (0, -0.2, 0))
+    rows = []
+    for refraction in (0, 1):
+        graph.set("water.refraction", refraction)
+        rows.append(np.nonzero(read(graph, size=SIZE)[..., 0] > 0.05)[0].mean())
+    assert rows[0] == pytest.approx(rows_of(view, (0, -0.2, 0)).mean(), abs=1)
+    assert rows[1] < rows[0] - 2
